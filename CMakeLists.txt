@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(qloom VERSION 0.1.0 LANGUAGES CXX)
+
+option(QLOOM_BUILD_TESTS "Build the tests" ON)
+option(QLOOM_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${QLOOM_WARNINGS_AS_ERRORS})
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+# The build tree has the shape of an installation, so the program finds its plugins in one way.
+set(QLOOM_PROGRAM_DIR ${PROJECT_BINARY_DIR}/bin)
+set(QLOOM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/qloom/plugins)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+include(cmake/QloomLibrary.cmake)
+include(cmake/QloomPlugin.cmake)
+
+qloom_add_subdirectories(framework/*)
+qloom_add_subdirectories(plugins/*/*)
+get_property(plugins GLOBAL PROPERTY QLOOM_PLUGINS)
+add_custom_target(product DEPENDS ${plugins})
+
+if(QLOOM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,33 @@
+# What builds qloom. tests/environment.yml holds the linters and the tests' peers.
+name: qloom
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Build
+  - gxx=15
+  - cmake=4
+  - ninja=1.13
+  - pkg-config=0.29
+  - ccache=4
+  - doctest=2.5
+  # Host
+  - libboost-devel=1.91
+  - yaml-cpp=0.8
+  - fmt=12.1
+  - nlohmann_json=3.12
+  - fast_float=8
+  - xxhash=0.8
+  - zlib=1.3
+  - indicators=2.3
+  # Report: plotly is here for its plotly.js
+  - inja=3.5
+  - plotly=7.1
+  # Networks and numerics
+  - libtorch=2.10.*=cpu_mkl*
+  - mkl-devel=2025.3
+  - eigen=5
+  - libhwy=1.4
+  # Solvers
+  - coin-or-cbc=2.10.13
+  - highs=1.15

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "qloom/io/files.hpp"
+#include "qloom/sdk/output.hpp"
+
+#include <string>
+#include <vector>
+
+namespace qloom::io {
+
+/// Writes a table as CSV. The file appears at `commit`.
+class CsvWriter final : public Table {
+public:
+  CsvWriter(const std::string& path, const std::vector<std::string>& columns);
+
+  void text(std::string_view cell) override;
+  void number(double cell) override;
+  void commit();
+
+private:
+  void end_cell();
+
+  AtomicFile file_;
+  std::size_t columns_;
+  std::size_t filled_ = 0;
+  std::string pending_;
+};
+
+/// Whether a spreadsheet would run this text, so that it is written behind an apostrophe.
+/// A reader drops the apostrophe from a cell whose rest passes this test.
+bool looks_like_formula(std::string_view cell);
+
+} // namespace qloom::io

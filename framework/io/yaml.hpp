@@ -1,0 +1,27 @@
+#pragma once
+
+#include "qloom/sdk/value.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace qloom::io {
+
+/// Bounds on a YAML document, past which it is refused.
+struct YamlLimits {
+  std::size_t bytes = std::size_t{4} << 20U;
+  std::size_t nodes = 1'000'000; ///< With aliases expanded.
+  std::size_t depth = 64;
+};
+
+/// One document, with anchors and `<<` merged. A key given twice is an InputError.
+Value read_yaml(const std::string& path, const YamlLimits& limits = {});
+/// `origin.line` is the line on which the text starts, or 0 to give no lines.
+Value parse_yaml(std::string_view text, const Location& origin, const YamlLimits& limits = {});
+
+/// As a document that reads back the same, also in YAML 1.1.
+std::string to_yaml(const Value& value);
+/// On one line, without quotes where none are needed.
+std::string to_inline_yaml(const Value& value);
+
+} // namespace qloom::io

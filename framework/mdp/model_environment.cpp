@@ -1,0 +1,70 @@
+#include "qloom/mdp/model_environment.hpp"
+
+#include <algorithm>
+
+namespace qloom::mdp {
+
+ModelEnvironment::ModelEnvironment(std::shared_ptr<const Task> task, Context& context,
+                                   std::int64_t max_episode_steps)
+    : task_(std::move(task)), model_(*task_->model), random_(context.random()),
+      spaces_{.actions = model_.action_names.size(),
+              .features = model_.state_count(),
+              .one_hot = true,
+              .states = model_.state_count(),
+              .has_target = !task_->target.empty(),
+              .max_episode_steps = max_episode_steps},
+      all_legal_(model_.action.size() == spaces_.states * spaces_.actions) {}
+
+void ModelEnvironment::reset(Observation& first) {
+  // Left until now because an experiment of analyses alone never resets.
+  if (starts_.empty()) {
+    double total = 0;
+    for (const State state : model_.states()) {
+      if (task_->initial[state] > 0) {
+        starts_.push_back(state);
+        start_totals_.push_back(total += task_->initial[state]);
+      }
+    }
+  }
+  const double drawn = random_.uniform() * start_totals_.back();
+  const auto found = std::upper_bound(start_totals_.begin(), start_totals_.end() - 1, drawn);
+  state_ = starts_[found - start_totals_.begin()];
+  observe(state_, first);
+}
+
+Step ModelEnvironment::step(Action action, Observation& next) {
+  if (task_->terminal[state_] != 0) {
+    // The episode began at its end, which the exact values count as a return of 0.
+    observe(state_, next);
+    return {.reward = 0, .terminated = true};
+  }
+  const std::uint32_t drawn = sample_transition(model_, model_.choice_of(state_, action), random_);
+  state_ = model_.next[drawn];
+  observe(state_, next);
+  return {.reward = task_->reward(drawn), .terminated = task_->terminal[state_] != 0};
+}
+
+std::string ModelEnvironment::action_name(Action action) const {
+  return model_.action_names[action];
+}
+
+std::string ModelEnvironment::state_name(State state) const { return model_.state_names[state]; }
+
+bool ModelEnvironment::observe(State state, Observation& seen) const {
+  seen.index = state;
+  if (!all_legal_) {
+    const std::span<const Action> legal = model_.legal(state);
+    seen.legal.assign(legal.begin(), legal.end());
+  }
+  return true;
+}
+
+bool ModelEnvironment::in_target(const Observation& seen) const {
+  return task_->in_target(seen.index);
+}
+
+Action ModelEnvironment::holding_action(const Observation& seen) const {
+  return task_->holding.empty() ? no_action : task_->holding[seen.index];
+}
+
+} // namespace qloom::mdp

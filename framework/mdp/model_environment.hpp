@@ -1,0 +1,51 @@
+#pragma once
+
+#include "qloom/mdp/task.hpp"
+#include "qloom/sdk/environment.hpp"
+
+namespace qloom::mdp {
+
+/// An environment that samples a Task, with listed states and one-hot input.
+/// A plugin derives from it and supplies the task, usually through `Context::shared`.
+class ModelEnvironment : public Environment {
+public:
+  ModelEnvironment(std::shared_ptr<const Task> task, Context& context,
+                   std::int64_t max_episode_steps = 0);
+
+  [[nodiscard]] const Spaces& spaces() const override { return spaces_; }
+  void reset(Observation& first) override;
+  Step step(Action action, Observation& next) override;
+  void serialize(Archive& archive) override { archive(state_); }
+
+  [[nodiscard]] std::string action_name(Action action) const override;
+  [[nodiscard]] std::string state_name(State state) const override;
+  bool observe(State state, Observation& seen) const final;
+  [[nodiscard]] const Task* task() const final { return task_.get(); }
+  [[nodiscard]] bool in_target(const Observation& seen) const override;
+  [[nodiscard]] Action holding_action(const Observation& seen) const override;
+  [[nodiscard]] std::string refusal() const override { return task_->refusal; }
+
+private:
+  std::shared_ptr<const Task> task_;
+  const Model& model_;
+  Random& random_;
+  Spaces spaces_;
+  bool all_legal_;
+  std::vector<State> starts_;
+  std::vector<double> start_totals_;
+  State state_ = 0;
+};
+
+/// Draws one of a choice's transitions.
+inline std::uint32_t sample_transition(const Model& model, Choice choice, Random& random) {
+  const Indices transitions = model.transitions(choice);
+  std::uint32_t drawn = transitions.first;
+  double left = random.uniform();
+  for (std::uint32_t passed = transitions.first; passed + 1 < transitions.last; ++passed) {
+    left -= model.probability[passed];
+    drawn += left >= 0 ? 1 : 0;
+  }
+  return drawn;
+}
+
+} // namespace qloom::mdp

@@ -1,0 +1,1 @@
+qloom_add_library(sdk PRIVATE fmt::fmt PkgConfig::xxhash)

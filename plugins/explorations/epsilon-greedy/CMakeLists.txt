@@ -1,0 +1,1 @@
+qloom_add_plugin(epsilon-greedy SOURCES epsilon_greedy.cpp)

@@ -1,0 +1,39 @@
+#include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+namespace {
+
+using namespace qloom;
+
+class EpsilonGreedy final : public Exploration {
+public:
+  struct Parameters {
+    Schedule epsilon{.from = 1, .to = 0.05, .over = 0.5};
+
+    void declare(Declaration& parameter) {
+      parameter("epsilon", epsilon, "The chance of a random legal action").within(0, 1);
+    }
+  };
+
+  EpsilonGreedy(const Parameters& parameters, Context& context)
+      : epsilon_(parameters.epsilon), clock_(context.clock()), random_(context.random()),
+        reported_epsilon_(context.metric("epsilon")) {}
+
+  Action select(const Observation& seen, ActionValues& learner) override {
+    reported_epsilon_ = epsilon_.at(clock_);
+    if (random_.chance(reported_epsilon_)) {
+      return random_.pick(seen.legal);
+    }
+    return greedy_action(learner.values(seen), seen.legal, random_);
+  }
+
+private:
+  Schedule epsilon_;
+  const Clock& clock_;
+  Random& random_;
+  double& reported_epsilon_;
+};
+
+} // namespace
+
+QLOOM_PLUGIN(EpsilonGreedy, "epsilon-greedy", "A random action with chance epsilon, else the best")

@@ -1,0 +1,91 @@
+import csv
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+PROGRAM = BUILD / "bin" / "qloom"
+
+
+def read_table(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+    cwd: Path
+
+    @property
+    def trials(self):
+        return json.loads(self.out)["trials"]
+
+    @property
+    def trial(self):
+        (only,) = self.trials
+        return only
+
+    def file(self, name, trial=None):
+        return self.cwd / (trial or self.trial)["dir"] / name
+
+    def table(self, name, trial=None):
+        return read_table(self.file(name, trial))
+
+
+class Qloom:
+    """Runs the built program in a scratch folder."""
+
+    def __init__(self, cwd):
+        self.cwd = cwd
+        self.env = dict(os.environ)
+        self.studies = 0
+
+    def __call__(self, *arguments, status=0):
+        """Fails the test unless the exit status is `status`; None accepts any."""
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            cwd=self.cwd,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            timeout=280,
+            check=False,
+        )
+        assert status in (None, done.returncode), done.stderr + done.stdout
+        return Run(done.returncode, done.stdout, done.stderr, self.cwd)
+
+    def write(self, name, text):
+        path = self.cwd / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="")
+        return path
+
+    def run(self, experiment, *arguments, status=0, out=None):
+        """`qloom run --json` on a Path or on YAML text, by default into a new folder."""
+        if isinstance(experiment, str):
+            experiment = self.write("experiment.yaml", experiment)
+        self.studies += 1
+        folder = out or f"study-{self.studies}"
+        return self("run", experiment, "--json", "--out", folder, *arguments, status=status)
+
+
+@pytest.fixture
+def qloom(tmp_path):
+    return Qloom(tmp_path)
+
+
+@pytest.fixture
+def outside_data():
+    """Other projects' sample files, which lie beside the checkout and never in it."""
+    folder = ROOT.parent / "shared" / "data" / "outside"
+    if not folder.is_dir():
+        pytest.skip("other projects' sample files are absent")
+    return folder

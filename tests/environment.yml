@@ -1,0 +1,19 @@
+# The linters, and the outside tools that the tests compare qloom with.
+name: qloom-checks
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang=22
+  - clang-tools=22
+  - shellcheck=0.11
+  - ruff=0.16
+  - python=3.12
+  - mypy=1
+  - gymnasium=1
+  - jsonschema=4
+  - pytest=9
+  - pyyaml=6
+  - pytorch=2.10.*=cpu_mkl*
+  - scipy=1
+  - tensorboard=2
