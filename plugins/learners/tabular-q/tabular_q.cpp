@@ -1,0 +1,156 @@
+#include <qloom/mdp/state_numbering.hpp>
+#include <qloom/sdk/learner.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+#include <array>
+#include <cmath>
+
+namespace {
+
+using namespace qloom;
+
+constexpr std::size_t most_cells = 500'000'000;
+constexpr double usual_visit_decay = 0.6;
+
+/// Q-learning (Watkins, 1989), and double Q-learning (van Hasselt, 2010).
+class TabularQ final : public Learner {
+public:
+  static constexpr std::array needs{Need::discrete_states};
+
+  struct Parameters {
+    double discount = 0.99;
+    std::optional<Schedule> learning_rate;
+    std::optional<double> visit_decay;
+    double initial_value = 0;
+    bool is_double = false;
+
+    void declare(Declaration& parameter) {
+      parameter("discount", discount, "Weight of the next state's value").within(0, 1);
+      parameter("learning_rate", learning_rate,
+                "Step size. Unset, it is visits^-0.6 for each state and action")
+          .within(0, 1);
+      parameter("visit_decay", visit_decay,
+                "Multiplies the step size by visits^-visit_decay. Unset, it is 0 where "
+                "learning_rate is given and 0.6 otherwise")
+          .within(0, 1);
+      parameter("initial_value", initial_value, "Value of an action not yet tried")
+          .within(-1e30, 1e30);
+      parameter("double", is_double, "Keep two tables, each judging the other's best action");
+    }
+  };
+
+  TabularQ(const Parameters& parameters, Context& context)
+      : discount_(parameters.discount), rate_(parameters.learning_rate.value_or(Schedule{1})),
+        visit_decay_(static_cast<float>(
+            parameters.visit_decay.value_or(parameters.learning_rate ? 0 : usual_visit_decay))),
+        initial_value_(parameters.initial_value), is_double_(parameters.is_double),
+        actions_(context.spaces().actions), stride_(is_double_ ? 2 * actions_ : actions_),
+        clock_(context.clock()), random_(context.random()), states_(context.spaces()),
+        unvisited_(actions_, initial_value_), mean_(actions_) {
+    if (states_.size() * stride_ > most_cells) {
+      context.reject("plugin", too_many_cells());
+    }
+    grow();
+  }
+
+  std::span<const double> values(const Observation& seen) override {
+    const State state = states_.find(seen);
+    if (state == no_state) {
+      return unvisited_;
+    }
+    const std::span<const double> first = row(state * stride_);
+    if (!is_double_) {
+      return first;
+    }
+    const std::span<const double> second = row((state * stride_) + actions_);
+    for (std::size_t action = 0; action < actions_; ++action) {
+      mean_[action] = (first[action] + second[action]) / 2;
+    }
+    return mean_;
+  }
+
+  void learn(const Transition& transition) override {
+    const std::size_t learning = is_double_ && random_.chance(0.5) ? actions_ : 0;
+    const std::size_t cell =
+        (states_.number(transition.from) * stride_) + learning + transition.action;
+    if (cell >= values_.size()) {
+      grow();
+    }
+    const double future = transition.terminated ? 0 : value_after(transition.to, learning);
+    const double target = transition.reward + transition.bonus + (discount_ * future);
+    if (!std::isfinite(target)) {
+      throw std::runtime_error("an action value is no longer a finite number");
+    }
+    values_[cell] += step_size(cell) * (target - values_[cell]);
+    ++updates_;
+  }
+
+  [[nodiscard]] double discount() const override { return discount_; }
+  [[nodiscard]] std::int64_t updates() const override { return updates_; }
+
+  void serialize(Archive& archive) override {
+    archive(states_, values_, updates_);
+    if (archive.scope() == Archive::Scope::everything) {
+      archive(visits_);
+    }
+  }
+
+private:
+  static std::string too_many_cells() {
+    return "the table would hold more than " + std::to_string(most_cells) +
+           " values. Use the learner dqn";
+  }
+
+  [[nodiscard]] std::span<const double> row(std::size_t first) const {
+    return {values_.data() + first, actions_};
+  }
+
+  /// The table that starts at `choosing` picks the action, and the other one, if any, values it.
+  [[nodiscard]] double value_after(const Observation& next, std::size_t choosing) const {
+    const State state = states_.find(next);
+    if (state == no_state) {
+      return initial_value_;
+    }
+    const std::size_t first = state * stride_;
+    const std::size_t judging = is_double_ ? actions_ - choosing : 0;
+    return values_[first + judging + greedy_action(row(first + choosing), next.legal)];
+  }
+
+  double step_size(std::size_t cell) {
+    if (visit_decay_ == 0) {
+      return rate_.at(clock_);
+    }
+    visits_[cell] += visits_[cell] < UINT32_MAX ? 1 : 0;
+    // Single precision is ample for a step size, and much quicker.
+    return rate_.at(clock_) * std::pow(static_cast<float>(visits_[cell]), -visit_decay_);
+  }
+
+  void grow() {
+    const std::size_t cells = states_.size() * stride_;
+    if (cells > most_cells) {
+      throw std::runtime_error(too_many_cells());
+    }
+    values_.resize(cells, initial_value_);
+    visits_.resize(visit_decay_ == 0 ? 0 : cells);
+  }
+
+  double discount_;
+  Schedule rate_;
+  float visit_decay_;
+  double initial_value_;
+  bool is_double_;
+  std::size_t actions_;
+  std::size_t stride_; ///< A state's row of the first table, then its row of the second.
+  const Clock& clock_;
+  Random& random_;
+  mdp::StateNumbering states_;
+  std::vector<double> values_;
+  std::vector<std::uint32_t> visits_;
+  std::int64_t updates_ = 0;
+  std::vector<double> unvisited_;
+  std::vector<double> mean_;
+};
+
+} // namespace
+
+QLOOM_PLUGIN(TabularQ, "tabular-q", "Q-learning in a table of the listed or the visited states")
