@@ -7,12 +7,16 @@
 
 namespace qloom {
 
+class Network;
+
 class ActionValues {
 public:
   virtual ~ActionValues() = default;
   /// One value for each action, legal or not, valid until the next call on this object.
   /// Asking changes nothing that training depends on.
   virtual std::span<const double> values(const Observation& seen) = 0;
+  /// The network whose outputs these values are, if there is one.
+  [[nodiscard]] virtual const Network* network() const { return nullptr; }
 };
 
 class Policy {
