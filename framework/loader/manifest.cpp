@@ -45,6 +45,7 @@ Value to_value(const Parameter& parameter) {
   set_if(std::isfinite(parameter.maximum), "maximum", parameter.maximum);
   set_if(!parameter.choices.empty(), "choices", Value::list(parameter.choices));
   set_if(!parameter.kind.empty(), "kind", parameter.kind);
+  set_if(!parameter.alternative.empty(), "instead_of", parameter.alternative);
   return value;
 }
 
@@ -65,6 +66,8 @@ Parameter to_parameter(const Value& value) {
       parameter.at_most(entry.as_number());
     } else if (entry.key() == "kind") {
       parameter.kind = entry.as_text();
+    } else if (entry.key() == "instead_of") {
+      parameter.instead_of(entry.as_text());
     }
   }
   for (const Value& choice : value["choices"].items()) {

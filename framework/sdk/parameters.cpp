@@ -35,6 +35,11 @@ Parameter& Parameter::maybe_file() {
   return *this;
 }
 
+Parameter& Parameter::instead_of(std::string other) {
+  alternative = std::move(other);
+  return *this;
+}
+
 Declaration::Declaration(Value values) : values_(std::move(values)) {}
 
 Parameter& Declaration::add(std::string_view name, std::string help) {

@@ -39,6 +39,7 @@ struct Parameter {
   bool excludes_minimum = false;
   std::vector<std::string> choices;
   std::string kind; ///< Of a child.
+  std::string alternative;
 
   Parameter& within(double low, double high);
   Parameter& at_least(double low);
@@ -48,6 +49,8 @@ struct Parameter {
   Parameter& one_of(std::vector<std::string> names);
   /// For a Value: a scalar that names an existing file is treated as a File, and made absolute.
   Parameter& maybe_file();
+  /// Of this and the other, the one that a later file, override or variant gives drops the first.
+  Parameter& instead_of(std::string other);
 };
 
 /// Visits a struct's `declare(Declaration&)`, to list its parameters or to bind checked values:
