@@ -1,0 +1,183 @@
+#include "qloom/mdp/graph.hpp"
+
+#include "qloom/mdp/components.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace qloom::mdp {
+namespace {
+
+std::vector<State> members_of(const StateSet& set) {
+  std::vector<State> members;
+  members.reserve(set.size());
+  for (State state = 0; state < set.size(); ++state) {
+    if (set[state] != 0) {
+      members.push_back(state);
+    }
+  }
+  return members;
+}
+
+/// Drops the choices that risk a state from which the target is not almost sure. With end
+/// components collapsed, a group is such a trap exactly when each way out of it risks another.
+void drop_risky_choices(const ChoiceGraph& graph, const Paths& paths, ChoiceSet& safe) {
+  const Model& model = graph.model();
+  const EndComponents ends = find_end_components(graph, safe);
+  std::vector<std::uint32_t> ways_out(model.state_count());
+  std::vector<State> lost;
+  for (const State state : model.states()) {
+    for (const Choice choice : model.choices(state)) {
+      ways_out[ends.leader[state]] += safe[choice] != 0 && ends.inner[choice] == 0 ? 1 : 0;
+    }
+    if (paths.reaches[state] == 0) {
+      lost.push_back(state);
+    }
+  }
+  while (!lost.empty()) {
+    const State state = lost.back();
+    lost.pop_back();
+    for (const Choice choice : graph.into(state)) {
+      const State leader = ends.leader[graph.owner(choice)];
+      const bool was_way_out = safe[choice] != 0 && ends.inner[choice] == 0;
+      safe[choice] = 0;
+      if (was_way_out && --ways_out[leader] == 0 && paths.reaches[leader] != 0) {
+        for (State member = leader; member != no_state; member = ends.next_member[member]) {
+          lost.push_back(member);
+        }
+      }
+    }
+  }
+}
+
+} // namespace
+
+ChoiceGraph::ChoiceGraph(const Model& model)
+    : model_(model), owner_(model.action.size()), first_source_(model.state_count() + 2),
+      sources_(model.next.size()) {
+  // Counted two places up, so that filling leaves each state's start in its own place.
+  for (const State next : model.next) {
+    ++first_source_[next + 2];
+  }
+  std::partial_sum(first_source_.begin(), first_source_.end(), first_source_.begin());
+  for (const State state : model.states()) {
+    for (const Choice choice : model.choices(state)) {
+      owner_[choice] = state;
+      for (const State next : successors(model, choice)) {
+        sources_[first_source_[next + 1]++] = choice;
+      }
+    }
+  }
+}
+
+bool stays_in(const Model& model, Choice choice, const StateSet& set) {
+  const std::span<const State> outcomes = successors(model, choice);
+  return std::all_of(outcomes.begin(), outcomes.end(), [&](State next) { return set[next] != 0; });
+}
+
+Ranks find_ranks(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target) {
+  const Model& model = graph.model();
+  Ranks found{std::vector(model.state_count(), no_rank),
+              std::vector(model.state_count(), no_choice)};
+  std::vector<std::uint32_t> unranked(allowed.size());
+  for (Choice choice = 0; choice < unranked.size(); ++choice) {
+    unranked[choice] = model.transitions(choice).size();
+  }
+  std::vector<State> queue = members_of(target);
+  for (const State state : queue) {
+    found.rank[state] = 0;
+  }
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    const State ranked = queue[head];
+    for (const Choice choice : graph.into(ranked)) {
+      if (--unranked[choice] == 0 && allowed[choice] != 0 &&
+          found.rank[graph.owner(choice)] == no_rank) {
+        const State state = graph.owner(choice);
+        found.rank[state] = found.rank[ranked] + 1;
+        found.choice[state] = choice;
+        queue.push_back(state);
+      }
+    }
+  }
+  return found;
+}
+
+Paths find_paths(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target) {
+  Paths found{target, members_of(target), std::vector(target.size(), no_choice)};
+  for (std::size_t head = 0; head < found.order.size() && found.order.size() < target.size();
+       ++head) {
+    for (const Choice choice : graph.into(found.order[head])) {
+      const State state = graph.owner(choice);
+      if (found.reaches[state] == 0 && allowed[choice] != 0) {
+        found.reaches[state] = 1;
+        found.choice[state] = choice;
+        found.order.push_back(state);
+      }
+    }
+  }
+  return found;
+}
+
+Paths find_almost_sure(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target) {
+  Paths paths = find_paths(graph, allowed, target);
+  if (paths.order.size() == target.size()) {
+    return paths;
+  }
+  ChoiceSet safe = allowed;
+  for (Choice choice = 0; choice < safe.size(); ++choice) {
+    const State state = graph.owner(choice);
+    if (target[state] != 0 || paths.reaches[state] == 0) {
+      safe[choice] = 0;
+    }
+  }
+  drop_risky_choices(graph, paths, safe);
+  return find_paths(graph, safe, target);
+}
+
+StateSet holdable_subset(const ChoiceGraph& graph, StateSet set) {
+  const Model& model = graph.model();
+  ChoiceSet holds(model.action.size());
+  std::vector<std::uint32_t> holding_choices(model.state_count());
+  std::vector<State> lost;
+  for (const State state : members_of(set)) {
+    for (const Choice choice : model.choices(state)) {
+      holds[choice] = stays_in(model, choice, set) ? 1 : 0;
+      holding_choices[state] += holds[choice];
+    }
+    if (holding_choices[state] == 0) {
+      lost.push_back(state);
+    }
+  }
+  while (!lost.empty()) {
+    const State state = lost.back();
+    lost.pop_back();
+    set[state] = 0;
+    for (const Choice choice : graph.into(state)) {
+      if (holds[choice] != 0 && --holding_choices[graph.owner(choice)] == 0) {
+        lost.push_back(graph.owner(choice));
+      }
+      holds[choice] = 0;
+    }
+  }
+  return set;
+}
+
+StateSet reachable_from(const Model& model, const ChoiceSet& allowed, StateSet starts) {
+  std::vector<State> queue = members_of(starts);
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    for (const Choice choice : model.choices(queue[head])) {
+      if (allowed[choice] == 0) {
+        continue;
+      }
+      for (const State next : successors(model, choice)) {
+        if (starts[next] == 0) {
+          starts[next] = 1;
+          queue.push_back(next);
+        }
+      }
+    }
+  }
+  return starts;
+}
+
+} // namespace qloom::mdp

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "qloom/mdp/model.hpp"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// What follows from a model's graph alone. Nothing here reads a probability, and nothing recurses.
+namespace qloom::mdp {
+
+/// One flag a choice.
+using ChoiceSet = std::vector<std::uint8_t>;
+
+inline ChoiceSet all_choices(const Model& model) {
+  ChoiceSet all(model.action.size(), 1);
+  return all;
+}
+
+/// A model with its transitions also indexed backward. The model must outlive it.
+class ChoiceGraph {
+public:
+  explicit ChoiceGraph(const Model& model);
+
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] State owner(Choice choice) const { return owner_[choice]; }
+  /// The choices that can lead to a state.
+  [[nodiscard]] std::span<const Choice> into(State state) const {
+    return {sources_.data() + first_source_[state], sources_.data() + first_source_[state + 1]};
+  }
+
+private:
+  const Model& model_;
+  std::vector<State> owner_;
+  std::vector<std::uint32_t> first_source_;
+  std::vector<Choice> sources_;
+};
+
+inline std::span<const State> successors(const Model& model, Choice choice) {
+  return {model.next.data() + model.first_transition[choice], model.transitions(choice).size()};
+}
+
+/// Whether every outcome of the choice lies in the set.
+bool stays_in(const Model& model, Choice choice, const StateSet& set);
+
+inline constexpr std::uint32_t no_rank = UINT32_MAX;
+
+struct Ranks {
+  /// The fewest steps within which feedback surely reaches the target, or `no_rank`.
+  std::vector<std::uint32_t> rank;
+  /// A choice that leads only to lower ranks; `no_choice` at rank 0 and with no rank.
+  std::vector<Choice> choice;
+};
+Ranks find_ranks(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target);
+
+/// The states with a path to the target.
+struct Paths {
+  StateSet reaches;
+  /// Those states, nearest first.
+  std::vector<State> order;
+  /// A choice that can lead to a nearer state; `no_choice` in the target and with no path.
+  std::vector<Choice> choice;
+};
+Paths find_paths(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target);
+
+/// The states from which some policy reaches the target with probability one. Their choices
+/// are such a policy.
+Paths find_almost_sure(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target);
+
+/// The largest subset of `set` that some policy never leaves.
+StateSet holdable_subset(const ChoiceGraph& graph, StateSet set);
+
+/// The states that can be reached from `starts`, including those.
+StateSet reachable_from(const Model& model, const ChoiceSet& allowed, StateSet starts);
+
+} // namespace qloom::mdp

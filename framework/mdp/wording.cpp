@@ -1,0 +1,43 @@
+#include "qloom/mdp/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace qloom::mdp {
+
+std::string list_states(const Model& model, const StateSet& set) {
+  constexpr std::ptrdiff_t most_named = 10;
+  const std::ptrdiff_t count = std::count(set.begin(), set.end(), 1);
+  std::string text;
+  std::ptrdiff_t named = 0;
+  for (State state = 0; named < std::min(count, most_named); ++state) {
+    if (set[state] != 0) {
+      if (++named > 1) {
+        text += named == count ? " and " : ", ";
+      }
+      text += model.state_names[state];
+    }
+  }
+  return named == count ? text : fmt::format("{} and {} more", text, count - named);
+}
+
+std::string describe_starts(const Task& task) {
+  const Model& model = *task.model;
+  StateSet starts(model.state_count());
+  std::size_t count = 0;
+  bool are_all_outside = true;
+  for (const State state : model.states()) {
+    starts[state] = task.initial[state] > 0 ? 1 : 0;
+    count += starts[state];
+    are_all_outside = are_all_outside && (starts[state] != 0) != task.in_target(state);
+  }
+  if (count <= 3) {
+    return (count == 1 ? "the start " : "the starts ") + list_states(model, starts);
+  }
+  return fmt::format("all {} {}", count,
+                     are_all_outside && !task.target.empty() ? "states outside the target"
+                                                             : "starts");
+}
+
+} // namespace qloom::mdp

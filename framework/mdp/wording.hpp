@@ -1,0 +1,16 @@
+#pragma once
+
+#include "qloom/mdp/task.hpp"
+
+#include <string>
+
+// Sets of states as phrases of a verdict.
+namespace qloom::mdp {
+
+/// "X1, X2 and X5", or the first few "and 12 more".
+std::string list_states(const Model& model, const StateSet& set);
+
+/// The starts that a verdict covers: "X1", "all 19 states outside the target", "all 40 starts".
+std::string describe_starts(const Task& task);
+
+} // namespace qloom::mdp
