@@ -1,41 +1,18 @@
 #include "qloom/sdk/error.hpp"
 
+#include "qloom/sdk/text.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
-#include <numeric>
 
 namespace qloom {
 namespace {
 
 constexpr std::size_t most_names_listed = 16;
 constexpr std::size_t longest_name_compared = 200;
-
-bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
-
-/// Edits that turn one word into the other, ignoring case; swapping neighbours is one edit.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> older(b.size() + 1);
-  std::vector<std::size_t> previous(b.size() + 1);
-  std::vector<std::size_t> current(b.size() + 1);
-  std::iota(previous.begin(), previous.end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    current[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = previous[j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0 : 1);
-      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, replaced});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        current[j] = std::min(current[j], older[j - 2] + 1);
-      }
-    }
-    older.swap(previous);
-    previous.swap(current);
-  }
-  return previous.back();
-}
 
 } // namespace
 
@@ -59,7 +36,7 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
     return "There are none.";
   }
   unknown = unknown.substr(0, longest_name_compared);
-  const std::size_t tolerated = std::max<std::size_t>(1, (unknown.size() + 1) / 3);
+  const std::size_t tolerated = tolerated_edits(unknown);
   const std::string* nearest = nullptr;
   std::size_t least = tolerated + 2;
   for (const std::string& name : known) {

@@ -2,8 +2,12 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 namespace qloom {
 namespace {
@@ -22,6 +26,8 @@ std::optional<double> parse_decimal(std::string_view text) {
   }
   return number;
 }
+
+bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
 
 } // namespace
 
@@ -45,6 +51,36 @@ std::string format_number(double number) {
     text.insert(exponent, ".0");
   }
   return text;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> older(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> current(b.size() + 1);
+  std::iota(previous.begin(), previous.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    current[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = previous[j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0 : 1);
+      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, replaced});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        current[j] = std::min(current[j], older[j - 2] + 1);
+      }
+    }
+    older.swap(previous);
+    previous.swap(current);
+  }
+  return previous.back();
+}
+
+std::size_t tolerated_edits(std::string_view word) {
+  return std::max<std::size_t>(1, (word.size() + 1) / 3);
+}
+
+bool resembles(std::string_view typed, std::string_view name) {
+  constexpr std::size_t longest_compared = 200;
+  return typed.size() <= longest_compared && name.size() <= longest_compared &&
+         edit_distance(typed, name) <= tolerated_edits(typed);
 }
 
 } // namespace qloom

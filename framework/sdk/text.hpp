@@ -13,4 +13,11 @@ std::optional<double> parse_number(std::string_view text);
 /// Infinity is "inf".
 std::string format_number(double number);
 
+/// Edits that turn one word into the other, ignoring case; swapping neighbours is one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+/// How many edits may be put down to mistyping this word.
+std::size_t tolerated_edits(std::string_view word);
+/// Whether `typed` could be a misspelling of `name`.
+bool resembles(std::string_view typed, std::string_view name);
+
 } // namespace qloom
