@@ -1,3 +1,6 @@
+find_package(ZLIB REQUIRED)
+
 qloom_add_library(io
   PUBLIC qloom::sdk
-  PRIVATE fmt::fmt yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json PkgConfig::xxhash)
+  PRIVATE Boost::headers fmt::fmt yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json PkgConfig::xxhash
+          ZLIB::ZLIB)

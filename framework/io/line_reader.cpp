@@ -1,0 +1,131 @@
+#include "qloom/io/line_reader.hpp"
+
+#include <boost/nowide/utf/utf.hpp>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+
+namespace qloom::io {
+namespace {
+
+constexpr std::size_t block_size = 1U << 17U;
+
+std::string system_failure() {
+  return fmt::format("cannot be read: {}.", std::generic_category().message(errno));
+}
+
+/// How many bytes at the start of the text are valid UTF-8.
+std::size_t valid_prefix(std::string_view text) {
+  namespace utf = boost::nowide::utf;
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* start = at;
+    const utf::code_point decoded = utf::utf_traits<char>::decode(at, text.end());
+    if (decoded == utf::illegal || decoded == utf::incomplete) {
+      return start - text.begin();
+    }
+  }
+  return text.size();
+}
+
+} // namespace
+
+LineReader::LineReader(const std::string& path)
+    : file_location_(Location::in_file(path)), file_(gzopen(path.c_str(), "rbe"), &gzclose),
+      buffer_(block_size), unread_(buffer_.data(), 0) {
+  struct stat status{};
+  if (!file_ || stat(path.c_str(), &status) != 0) {
+    fail(system_failure());
+  }
+  file_bytes_ = static_cast<double>(status.st_size);
+  gzbuffer(file_.get(), block_size / 4);
+  refill();
+  if (unread_.find('\0') != std::string_view::npos) {
+    fail("is not UTF-8 text; it may be UTF-16 or a workbook. Save it as \"CSV UTF-8\" or as plain "
+         "text.");
+  }
+  if (unread_.starts_with("\xEF\xBB\xBF")) {
+    unread_.remove_prefix(3);
+  }
+  if (unread_.find('\n') == std::string_view::npos &&
+      unread_.find('\r') != std::string_view::npos) {
+    line_end_ = '\r';
+  }
+}
+
+double LineReader::share_read() const {
+  const auto offset = static_cast<double>(gzoffset(file_.get()));
+  return offset > 0 && offset < file_bytes_ ? offset / file_bytes_ : 1;
+}
+
+void LineReader::fail(const std::string& message) const { throw InputError(location(), message); }
+
+bool LineReader::next_after_refill() {
+  while (refill()) {
+    if (unread_.find(line_end_) != std::string_view::npos) {
+      return next();
+    }
+  }
+  if (unread_.empty()) {
+    return false;
+  }
+  take(unread_.size());
+  unread_.remove_prefix(unread_.size());
+  return true;
+}
+
+bool LineReader::refill() {
+  const std::size_t kept = unread_.size();
+  if (kept >= longest_line) {
+    ++line_number_;
+    fail(fmt::format("this line passes the limit of {} MiB.", longest_line >> 20U));
+  }
+  std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept == buffer_.size()) {
+    buffer_.resize(2 * kept);
+  }
+  const int added =
+      gzread(file_.get(), buffer_.data() + kept, static_cast<unsigned>(buffer_.size() - kept));
+  int error = Z_OK;
+  gzerror(file_.get(), &error);
+  if (added <= 0 && error != Z_OK) {
+    ++line_number_;
+    fail(error == Z_ERRNO ? system_failure()
+                          : "the gzipped data is truncated or damaged here. Copy the file again.");
+  }
+  unread_ = {buffer_.data(), kept + added};
+  return added > 0;
+}
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {" ", "\t", "\xC2\xA0"}) {
+      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
+      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    }
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lowered;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  const std::size_t shown = valid_prefix(text.substr(0, longest));
+  return fmt::format("'{}{}'", text.substr(0, shown), shown < text.size() ? "..." : "");
+}
+
+bool is_utf8(std::string_view text) { return valid_prefix(text) == text.size(); }
+
+} // namespace qloom::io
