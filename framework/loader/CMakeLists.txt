@@ -1,5 +1,5 @@
 qloom_add_library(loader
-  PUBLIC qloom::sdk
+  PUBLIC qloom::config
   PRIVATE qloom::io fmt::fmt Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(qloom_loader PRIVATE BOOST_DLL_USE_STD_FS)
 

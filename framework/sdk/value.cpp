@@ -94,7 +94,9 @@ bool Value::as_truth() const {
 
 std::string Value::as_path() const {
   const std::filesystem::path base = location_.source ? location_.source->directory : ".";
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(base / as_text()));
+  const std::filesystem::path path = std::filesystem::absolute(base / as_text());
+  // Only the folder is resolved: a link's own name tells a file's format and finds its sidecars.
+  return std::filesystem::weakly_canonical(path.parent_path()) / path.filename();
 }
 
 std::vector<Value> Value::as_list() const {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "qloom/config/resolver.hpp"
+#include "qloom/config/settings.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace qloom::config {
+
+/// One checked composition.
+struct Variant {
+  std::string name;
+  Value cell; ///< The sweep's values, as text.
+  std::string ablation;
+  /// `environment`, `train` and `analyses`; with a learner also `learner`, `exploration` and
+  /// `evaluate`.
+  Value config;
+  /// What its sweep cell and ablation change in the analyses; else empty.
+  std::string analysis_changes;
+  std::vector<Use> plugins;
+  std::vector<Use> files;
+
+  void serialize(Archive& archive) { archive(name, config, plugins, files); }
+};
+
+struct Experiment {
+  std::string name;
+  std::vector<Variant> variants;
+  std::vector<std::uint64_t> seeds;
+  std::vector<std::string> plugin_path;
+  TrialSettings trial;
+  Value report;
+};
+
+/// An experiment as written, with its includes and overrides, before any plugin is looked up.
+class Draft {
+public:
+  Draft(const std::string& file, std::span<const std::string> overrides);
+
+  [[nodiscard]] std::vector<std::string> plugin_path() const;
+  [[nodiscard]] const Value& overrides() const { return overrides_; }
+  /// Checks every variant. `report` declares the section of that name.
+  [[nodiscard]] Experiment resolve(const Descriptions& descriptions,
+                                   const std::vector<Parameter>& report) const;
+
+private:
+  std::string file_;
+  Layers layers_;
+  Value overrides_;
+};
+
+} // namespace qloom::config

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "qloom/sdk/parameters.hpp"
+
+#include <optional>
+
+// The sections of an experiment that belong to the host.
+namespace qloom::config {
+
+struct TrainSettings {
+  static constexpr std::int64_t default_episode_steps = 1000;
+
+  std::int64_t steps = 100'000;
+  std::optional<std::int64_t> episodes;
+  std::optional<std::int64_t> max_episode_steps;
+
+  void declare(Declaration& parameter) {
+    parameter("steps", steps, "The training budget, in environment steps").at_least(1);
+    parameter("episodes", episodes, "The budget in episodes; with both, the first spent ends it")
+        .at_least(1)
+        .instead_of("steps");
+    parameter("max_episode_steps", max_episode_steps,
+              "The time limit of an episode; by default the environment's own, or else 1000")
+        .at_least(1);
+  }
+};
+
+struct EvaluateSettings {
+  std::int64_t episodes = 100;
+  std::optional<std::int64_t> every;
+  bool exact = true;
+
+  void declare(Declaration& parameter) {
+    parameter("episodes", episodes, "Greedy episodes in one evaluation").within(1, 1e7);
+    parameter("every", every, "Steps between evaluations; there is always one at the end")
+        .at_least(1);
+    parameter("exact", exact, "With a finite model, also work out the exact value and its gap");
+  }
+};
+
+struct TrialSettings {
+  std::optional<double> time_limit;
+  double checkpoint_every = 60;
+
+  void declare(Declaration& parameter) {
+    parameter("time_limit", time_limit, "Seconds after which a running trial is stopped as failed")
+        .above(0);
+    parameter("checkpoint_every", checkpoint_every, "Seconds between checkpoints").above(0);
+  }
+};
+
+} // namespace qloom::config
