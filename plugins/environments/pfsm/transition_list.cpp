@@ -1,0 +1,176 @@
+#include "transition_list.hpp"
+
+#include "model_rules.hpp"
+
+#include <qloom/sdk/text.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace qloom::pfsm {
+
+void TransitionList::declare(std::string_view state) {
+  declared_.intern(state);
+  model_.state_names.intern(state);
+}
+
+void TransitionList::add(std::string_view state, std::string_view action, std::string_view next,
+                         const Weights& weights, std::size_t line) {
+  constexpr std::size_t most_listed = 100'000'000;
+  if (entries_.size() == most_listed) {
+    throw InputError(file_.at_line(line),
+                     fmt::format("this passes the limit of {} transitions for this format. Use "
+                                 "DRN or PRISM files for larger models.",
+                                 most_listed));
+  }
+  declared_.intern(state);
+  entries_.push_back({model_.state_names.intern(state), model_.action_names.intern(action),
+                      model_.state_names.intern(next), static_cast<std::uint32_t>(line),
+                      weights.probability, weights.reward.value_or(0), weights.cost.value_or(0)});
+  has_rewards_ = has_rewards_ || weights.reward;
+  has_costs_ = has_costs_ || weights.cost;
+}
+
+mdp::Model TransitionList::assemble(Reading& reading) && {
+  if (entries_.empty()) {
+    throw InputError(file_, "the model has no transitions. Add some.");
+  }
+  refuse_misspelt_states(reading);
+  sort_entries();
+  std::vector<State> dead_ends;
+  auto first = entries_.begin();
+  for (State state = 0; state < model_.state_names.size(); ++state) {
+    while (first != entries_.end() && first->state == state) {
+      const auto last = std::find_if(first, entries_.end(), [&](const Entry& entry) {
+        return entry.state != state || entry.action != first->action;
+      });
+      refuse_repeats({first, last});
+      add_choice({first, last});
+      first = last;
+    }
+    if (model_.action.size() == model_.first_choice.back()) {
+      const Entry loop{.state = state, .action = 0, .next = state, .probability = 1};
+      add_choice({&loop, 1});
+      if (!reading.mentioned.contains(model_.state_names[state])) {
+        dead_ends.push_back(state);
+      }
+    }
+    model_.close_state();
+  }
+  if (!dead_ends.empty()) {
+    reading.warnings.push_back(
+        dead_end_warning(file_, dead_ends.size(), model_.state_names[dead_ends.front()]));
+  }
+  return std::move(model_);
+}
+
+void TransitionList::sort_entries() {
+  const std::vector<State> states = sort_naturally(model_.state_names);
+  const std::vector<Action> actions = sort_naturally(model_.action_names);
+  for (Entry& entry : entries_) {
+    entry.state = states[entry.state];
+    entry.action = actions[entry.action];
+    entry.next = states[entry.next];
+  }
+  std::ranges::sort(entries_, [](const Entry& a, const Entry& b) {
+    return std::tie(a.state, a.action, a.next, a.line) <
+           std::tie(b.state, b.action, b.next, b.line);
+  });
+}
+
+void TransitionList::refuse_misspelt_states(const Reading& reading) const {
+  if (declared_.size() == model_.state_names.size()) {
+    return;
+  }
+  // Bounds the time spent where a large model has many dead ends.
+  constexpr std::size_t most_comparisons = 1'000'000;
+  const std::vector<std::string> known = declared_.first(most_comparisons);
+  std::size_t comparisons = 0;
+  mdp::StateSet seen(model_.state_names.size());
+  for (const Entry& entry : entries_) {
+    if (std::exchange(seen[entry.next], 1) != 0 || comparisons >= most_comparisons) {
+      continue;
+    }
+    const std::string name = model_.state_names[entry.next];
+    if (declared_.find(name) || reading.mentioned.contains(name)) {
+      continue;
+    }
+    comparisons += known.size();
+    std::vector<std::string> similar;
+    for (const std::string& other : known) {
+      if (resembles(name, other)) {
+        similar.push_back(other);
+      }
+    }
+    for (const std::string& other : reading.mentioned) {
+      if (!declared_.find(other) && model_.state_names.find(other) && resembles(name, other)) {
+        similar.push_back(other);
+      }
+    }
+    if (!similar.empty()) {
+      throw InputError(file_.at_line(entry.line),
+                       fmt::format("unknown state '{}': no transitions leave it. {} If the machine "
+                                   "is to stop there, give it a transition to itself.",
+                                   name, suggest(name, similar)));
+    }
+  }
+}
+
+void TransitionList::refuse_repeats(std::span<const Entry> choice) const {
+  for (std::size_t i = 1; i < choice.size(); ++i) {
+    const Entry& entry = choice[i];
+    if (entry.next == choice[i - 1].next) {
+      throw InputError(file_.at_line(entry.line),
+                       fmt::format("the transition from '{}' under '{}' to '{}' is given twice, "
+                                   "here and on line {}. Keep one.",
+                                   model_.state_names[entry.state],
+                                   model_.action_names[entry.action],
+                                   model_.state_names[entry.next], choice[i - 1].line));
+    }
+  }
+}
+
+void TransitionList::add_choice(std::span<const Entry> choice) {
+  const std::size_t start = model_.next.size();
+  double sum = 0;
+  double cost = 0;
+  bool has_one_cost = true;
+  std::uint32_t first_line = UINT32_MAX;
+  std::uint32_t last_line = 0;
+  for (const Entry& entry : choice) {
+    first_line = std::min(first_line, entry.line);
+    last_line = std::max(last_line, entry.line);
+    if (entry.probability > 0) {
+      model_.add_transition(entry.next, entry.probability);
+      sum += entry.probability;
+      cost += entry.probability * entry.cost;
+      has_one_cost = has_one_cost && entry.cost == choice.front().cost;
+      if (has_rewards_) {
+        model_.reward.push_back(entry.reward);
+      }
+    }
+  }
+  if (sum == 0) {
+    return;
+  }
+  if (!is_near_one(sum, model_.next.size() - start)) {
+    const std::string lines =
+        first_line == last_line ? "" : fmt::format(" (lines {} to {})", first_line, last_line);
+    throw InputError(
+        file_.at_line(first_line),
+        fmt::format("the probabilities of state '{}' under action '{}'{} sum to {:.9g}, "
+                    "not to 1. Correct them; write a third as 1/3 or 0.333333.",
+                    model_.state_names[choice.front().state],
+                    model_.action_names[choice.front().action], lines, sum));
+  }
+  rescale(std::span(model_.probability).subspan(start), sum);
+  model_.close_choice(choice.front().action);
+  if (has_costs_) {
+    model_.cost.push_back(has_one_cost ? choice.front().cost : cost / sum);
+  }
+}
+
+} // namespace qloom::pfsm
