@@ -1,0 +1,234 @@
+#include "memory.hpp"
+#include "n_step.hpp"
+#include "settings.hpp"
+#include "target_values.hpp"
+
+#include <qloom/sdk/learner.hpp>
+#include <qloom/sdk/output.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace {
+
+using namespace qloom;
+using namespace qloom::dqn;
+
+constexpr std::size_t most_replay_gigabytes = 16;
+
+struct Penalty {
+  float loss;
+  float slope;
+};
+
+Penalty penalty(Loss loss, float error) {
+  if (loss == Loss::squared) {
+    return {error * error, 2 * error};
+  }
+  const float slope = std::min(std::max(error, -1.F), 1.F);
+  return {slope * (error - (slope / 2)), slope};
+}
+
+[[noreturn]] void fail_diverged(const std::string& what) {
+  throw std::runtime_error(what + " is NaN or infinite. Lower learning_rate, set max_grad_norm, "
+                                  "or check the rewards and features");
+}
+
+Replay& checked_replay(const Settings& settings, Context& context) {
+  Replay& replay = context.child(settings.replay);
+  const std::size_t gigabytes =
+      Memory::bytes_needed(context.spaces(), replay.capacity()) / 1'000'000'000;
+  if (gigabytes >= most_replay_gigabytes) {
+    context.reject("replay", "it would take " + std::to_string(gigabytes) +
+                                 " GB, and the limit is " + std::to_string(most_replay_gigabytes) +
+                                 ". Lower its capacity");
+  }
+  return replay;
+}
+
+Network& prepared_network(const Settings& settings, Context& context) {
+  const Spaces& spaces = context.spaces();
+  if (spaces.features == 0) {
+    context.reject("plugin", "dqn needs features, and this environment gives none");
+  }
+  NetworkPlan plan = NetworkPlan::for_input(spaces, spaces.actions);
+  plan.most_rows = settings.batch_size;
+  plan.optimizer = settings.optimizer;
+  plan.max_grad_norm = settings.max_grad_norm;
+  plan.has_target = true;
+  Network& network = context.child(settings.network);
+  network.prepare(plan);
+  return network;
+}
+
+/// Deep Q-learning (Mnih et al., 2015), with the double target of van Hasselt et al. (2016).
+class Dqn final : public Learner {
+public:
+  using Parameters = Settings;
+
+  Dqn(const Settings& settings, Context& context)
+      : settings_(settings), spaces_(context.spaces()), clock_(context.clock()),
+        reported_loss_(context.metric("loss")), replay_(checked_replay(settings, context)),
+        network_(prepared_network(settings, context)),
+        window_(settings.n_step, settings.discount, spaces_), memory_(spaces_, replay_.capacity()),
+        target_values_(spaces_.actions, input_count()),
+        batch_(spaces_, input_count(), settings.batch_size), slots_(settings.batch_size),
+        weights_(settings.batch_size), rows_(settings.batch_size), targets_(settings.batch_size),
+        errors_(settings.batch_size), gradients_(settings.batch_size * spaces_.actions),
+        values_(spaces_.actions) {
+    if (!settings.target_update && !settings.target_update_episodes) {
+      settings_.target_update = Settings::usual_target_update;
+    }
+  }
+
+  std::span<const double> values(const Observation& seen) override {
+    std::ranges::copy(network_.evaluate(NetworkInput::of(seen), Network::Weights::trained),
+                      values_.begin());
+    if (!std::ranges::all_of(values_, [](double value) { return std::isfinite(value); })) {
+      fail_diverged("an action value, and so the loss,");
+    }
+    return values_;
+  }
+
+  void learn(const Transition& transition) override {
+    window_.add(transition, [&](const Transition& joined, double future_weight) {
+      const Experience& stored = memory_.store(replay_.admit(joined), joined, future_weight);
+      if (!spaces_.one_hot) {
+        target_values_.forget(stored.to);
+      }
+    });
+    ++steps_;
+    episodes_ += transition.ends_episode() ? 1 : 0;
+
+    if (is_due(settings_.target_update, steps_) ||
+        (transition.ends_episode() && is_due(settings_.target_update_episodes, episodes_))) {
+      network_.update_target(settings_.tau);
+      target_values_.forget_all();
+      ++target_updates_;
+    }
+    if (steps_ > settings_.learning_starts && is_due(settings_.train_every, steps_) &&
+        !memory_.empty()) {
+      for (std::int64_t i = 0; i < settings_.updates; ++i) {
+        update();
+      }
+    }
+  }
+
+  [[nodiscard]] double discount() const override { return settings_.discount; }
+  [[nodiscard]] std::int64_t updates() const override { return updates_; }
+  [[nodiscard]] const Network* network() const override { return &network_; }
+
+  void serialize(Archive& archive) override {
+    archive(steps_, episodes_, updates_, target_updates_);
+    if (archive.scope() == Archive::Scope::everything) {
+      archive(window_, memory_, target_values_);
+    }
+  }
+
+  void conclude(Output& output) override { output.result("target_updates", target_updates_); }
+
+private:
+  static bool is_due(std::optional<std::int64_t> period, std::int64_t count) {
+    return period && count % *period == 0;
+  }
+
+  [[nodiscard]] std::size_t input_count() const {
+    return Memory::input_count(spaces_, replay_.capacity());
+  }
+
+  void update() {
+    replay_.sample(slots_, weights_);
+    evaluate_target_network();
+    find_targets();
+
+    const std::span<const float> values = network_.forward(gather(&Experience::from));
+    const std::span<float> gradients(gradients_.data(), values.size());
+    std::ranges::fill(gradients, 0.F);
+    const float share = 1 / static_cast<float>(slots_.size());
+    float loss = 0;
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const std::size_t output = (rows_[i] * spaces_.actions) + memory_[slots_[i]].action;
+      errors_[i] = values[output] - targets_[i];
+      const Penalty paid = penalty(settings_.loss, errors_[i]);
+      loss += share * weights_[i] * paid.loss;
+      gradients[output] += share * weights_[i] * paid.slope;
+    }
+    if (!std::isfinite(loss)) {
+      fail_diverged("the loss");
+    }
+
+    network_.descend(gradients, settings_.learning_rate.at(clock_));
+    replay_.review(slots_, errors_);
+    reported_loss_ = loss;
+    ++updates_;
+  }
+
+  /// On the sample's successors whose values are not yet known.
+  void evaluate_target_network() {
+    batch_.clear();
+    for (const Replay::Slot slot : slots_) {
+      const Experience& experience = memory_[slot];
+      if (!target_values_.knows(experience.to)) {
+        batch_.add(experience.to);
+      }
+    }
+    if (!batch_.inputs().empty()) {
+      target_values_.keep(batch_.inputs(),
+                          network_.evaluate(batch_.gather(memory_), Network::Weights::target));
+    }
+  }
+
+  void find_targets() {
+    std::span<const float> trained;
+    if (settings_.is_double) {
+      trained = network_.evaluate(gather(&Experience::to), Network::Weights::trained);
+    }
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const Experience& experience = memory_[slots_[i]];
+      const float* judging = target_values_[experience.to];
+      const float* choosing = settings_.is_double ? &trained[rows_[i] * spaces_.actions] : judging;
+      const float future = judging[memory_.best_next_action(slots_[i], choosing)];
+      targets_[i] = experience.reward + (experience.future_weight * future);
+    }
+  }
+
+  /// One end of each sampled transition, with its row in `rows_`.
+  NetworkInput gather(InputId Experience::* end) {
+    batch_.clear();
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      rows_[i] = batch_.add(memory_[slots_[i]].*end);
+    }
+    return batch_.gather(memory_);
+  }
+
+  Settings settings_;
+  const Spaces& spaces_;
+  const Clock& clock_;
+  double& reported_loss_;
+  Replay& replay_;
+  Network& network_;
+
+  NStepWindow window_;
+  Memory memory_;
+  TargetValues target_values_;
+  std::int64_t steps_ = 0;
+  std::int64_t episodes_ = 0;
+  std::int64_t updates_ = 0;
+  std::int64_t target_updates_ = 0;
+
+  // Room for one update.
+  Batch batch_;
+  std::vector<Replay::Slot> slots_;
+  std::vector<float> weights_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<float> targets_;
+  std::vector<float> errors_;
+  std::vector<float> gradients_;
+
+  std::vector<double> values_;
+};
+
+} // namespace
+
+QLOOM_PLUGIN(Dqn, "dqn", "Q-learning in a network, with replay and a target network")

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <qloom/sdk/network.hpp>
+#include <qloom/sdk/replay.hpp>
+
+#include <optional>
+
+namespace qloom::dqn {
+
+enum class Loss : std::uint8_t { huber, squared };
+
+struct Settings {
+  static constexpr std::int64_t usual_target_update = 100;
+
+  double discount = 0.99;
+  Schedule learning_rate{.from = 1e-3, .to = 0, .over = 1};
+  std::size_t batch_size = 128;
+  std::int64_t learning_starts = 128;
+  std::int64_t train_every = 1;
+  std::int64_t updates = 1;
+  std::optional<std::int64_t> target_update;
+  std::optional<std::int64_t> target_update_episodes;
+  double tau = 1;
+  Loss loss = Loss::huber;
+  NetworkPlan::Optimizer optimizer = NetworkPlan::Optimizer::adam;
+  double max_grad_norm = 10;
+  bool is_double = false;
+  std::size_t n_step = 1;
+  Child<Replay> replay{"uniform"};
+  Child<Network> network{"fused-mlp"};
+
+  void declare(Declaration& parameter) {
+    parameter("discount", discount, "Weight of the next state's value").within(0, 1);
+    parameter("learning_rate", learning_rate, "The optimizer's step size").at_least(0);
+    parameter("batch_size", batch_size, "Transitions in an update").within(1, 65'536);
+    parameter("learning_starts", learning_starts, "Steps that pass before the first update")
+        .at_least(0);
+    parameter("train_every", train_every, "Steps between rounds of updates").at_least(1);
+    parameter("updates", updates, "Updates in a round").within(1, 1'000'000);
+    parameter("target_update", target_update,
+              "Steps between updates of the target network; 100 if neither this nor "
+              "target_update_episodes is set")
+        .at_least(1)
+        .instead_of("target_update_episodes");
+    parameter("target_update_episodes", target_update_episodes,
+              "Episodes between updates of the target network")
+        .at_least(1)
+        .instead_of("target_update");
+    parameter("tau", tau, "How far such an update moves the target network; 1 copies")
+        .above(0)
+        .at_most(1);
+    parameter("loss", loss, {"huber", "squared"}, "What the error of a value costs");
+    parameter("optimizer", optimizer, {"adam", "sgd"}, "Adam, or plain gradient descent");
+    parameter("max_grad_norm", max_grad_norm, "Longer gradients are scaled to this; 0 for no bound")
+        .at_least(0);
+    parameter("double", is_double, "The trained network picks the action that the target values");
+    parameter("n_step", n_step, "Rewards that a target sums before it uses a value")
+        .within(1, 1000);
+    parameter("replay", replay, "Chooses the transitions to learn from");
+    parameter("network", network, "Gives the action values");
+  }
+};
+
+} // namespace qloom::dqn
