@@ -1,0 +1,1 @@
+qloom_add_test(solvers LIBRARIES Threads::Threads PLUGINS cbc highs)
