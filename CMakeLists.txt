@@ -38,7 +38,7 @@ include(cmake/QloomPlugin.cmake)
 qloom_add_subdirectories(framework/*)
 qloom_add_subdirectories(plugins/*/*)
 get_property(plugins GLOBAL PROPERTY QLOOM_PLUGINS)
-add_custom_target(product DEPENDS ${plugins})
+add_custom_target(product DEPENDS qloom ${plugins})
 
 if(QLOOM_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,31 @@
+#include "qloom/cli/commands.hpp"
+#include "qloom/cli/studies.hpp"
+
+#include <filesystem>
+
+namespace qloom::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const std::string& file = arguments.positional.front();
+  const config::Draft draft(file, std::span(arguments.positional).subspan(1));
+  return conduct(draft, arguments, "runs" / std::filesystem::path(file).stem());
+}
+
+} // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .usage = "FILE [KEY=VALUE ...]",
+          .summary = "Run an experiment, or continue it",
+          .least_positional = 1,
+          .most_positional = SIZE_MAX,
+          .options = {{"out", "DIR", "The study's folder (default: runs/ and the file's name)"},
+                      {"jobs,j", "N", "Trials at once (default: the cores that qloom may use)"},
+                      {"dry-run", "", "Check every variant and list the trials; write nothing"},
+                      {"json", "", "Print every trial's result.json in place of the verdict"},
+                      {"keep-finished", "", "Accept and flag finished trials of older builds"}},
+          .run = run};
+}
+
+} // namespace qloom::cli

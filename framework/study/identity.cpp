@@ -1,0 +1,121 @@
+#include "qloom/study/identity.hpp"
+
+#include "qloom/io/files.hpp"
+#include "qloom/io/json.hpp"
+#include "qloom/io/yaml.hpp"
+#include "qloom/loader/tree.hpp"
+
+#include <fmt/format.h>
+
+namespace qloom::study {
+namespace {
+
+constexpr std::string_view content_prefix = "content ";
+
+const std::string& program_build() {
+  static const std::string digest = io::digest_of_file("/proc/self/exe");
+  return digest;
+}
+
+Value& at_path(Value& tree, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  Value& entry = *tree.find(path.substr(0, dot));
+  return dot == std::string_view::npos ? entry : at_path(entry, path.substr(dot + 1));
+}
+
+bool is_content(const Value& value) {
+  return value.is_scalar() && value.as_text().starts_with(content_prefix);
+}
+
+std::string shown(const Value& value) {
+  return value.is_nothing() ? "unset" : io::to_inline_yaml(value);
+}
+
+/// Calls `report` with the path of each leaf that differs.
+template <class Report>
+void compare(const Value& older, const Value& newer, const std::string& path, Report report) {
+  if (older == newer) {
+    return;
+  }
+  if (!older.is_map() || !newer.is_map()) {
+    report(path, older, newer);
+  } else if (older["plugin"] != newer["plugin"]) {
+    report(path, older["plugin"], newer["plugin"]);
+  } else {
+    for (const Value& entry : newer.items()) {
+      compare(older[entry.key()], entry, config::join_path(path, entry.key()), report);
+    }
+    for (const Value& entry : older.items()) {
+      if (newer.find(entry.key()) == nullptr) {
+        report(config::join_path(path, entry.key()), entry, Value());
+      }
+    }
+  }
+}
+
+} // namespace
+
+std::string Identity::digest() const { return io::digest(io::to_yaml(training)); }
+
+std::string Identity::digest_without_builds() const {
+  return io::digest(io::to_yaml(training["settings"]));
+}
+
+Identity identify(const config::Variant& variant, const Value& fingerprint,
+                  const std::string& trained) {
+  Value settings = variant.config;
+  for (const Value& file : fingerprint["files"].items()) {
+    const std::size_t dot = file.key().rfind('.');
+    at_path(settings, file.key().substr(0, dot))
+        .set(file.key().substr(dot + 1), std::string(content_prefix) + file.as_text());
+  }
+  const std::string analysis_settings = io::to_yaml(settings["analyses"]);
+  settings.erase("analyses");
+  for (const Value& dependency : fingerprint["dependencies"].items()) {
+    settings.set(dependency.key() + " (read by the environment)",
+                 std::string(content_prefix) + dependency.as_text());
+  }
+  // Variants that differ only in their analyses still need a folder each.
+  if (!variant.analysis_changes.empty()) {
+    settings.set("varied analyses", variant.analysis_changes);
+  }
+  if (!trained.empty()) {
+    settings.set("the trained policy", std::string(content_prefix) + trained);
+  }
+
+  Value builds = Value::map({{"qloom", program_build()}});
+  std::string analysis_builds;
+  for (const Value& build : fingerprint["builds"].items()) {
+    if (loader::is_under(build.key(), "analyses")) {
+      analysis_builds += build.as_text();
+    } else {
+      builds.set(build.key(), build);
+    }
+  }
+  return {.training = Value::map({{"settings", settings}, {"builds", builds}}),
+          .analyses = Value::map({{"settings", io::digest(analysis_settings)},
+                                  {"builds", io::digest(analysis_builds)}})};
+}
+
+std::vector<std::string> differences(const Value& older, const Value& newer) {
+  std::vector<std::string> found;
+  // Through JSON as the older one came, so that numbers are spelt alike.
+  const Value stored = io::parse_json(io::to_json(newer));
+  compare(older["settings"], stored["settings"], {},
+          [&](const std::string& path, const Value& before, const Value& after) {
+            found.push_back(
+                is_content(before) || is_content(after)
+                    ? fmt::format("the content of {} changed", path)
+                    : fmt::format("{} was {} and is {}", path, shown(before), shown(after)));
+          });
+  if (found.empty()) {
+    compare(older["builds"], stored["builds"], {},
+            [&](const std::string& path, const Value& /*before*/, const Value& /*after*/) {
+              found.push_back(fmt::format("{}{} was rebuilt (--keep-finished accepts that)",
+                                          path == "qloom" ? "" : "the plugin of ", path));
+            });
+  }
+  return found;
+}
+
+} // namespace qloom::study

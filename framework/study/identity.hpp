@@ -1,0 +1,29 @@
+#pragma once
+
+#include "qloom/config/experiment.hpp"
+
+#include <string>
+#include <vector>
+
+namespace qloom::study {
+
+/// What makes two trials with one seed the same.
+struct Identity {
+  /// All that shapes training, as variant.json holds it: `settings` with input files as digests,
+  /// and `builds`.
+  Value training;
+  /// Digests of the analyses' `settings` and `builds`. They may change without a new trial.
+  Value analyses;
+
+  [[nodiscard]] std::string digest() const;
+  [[nodiscard]] std::string digest_without_builds() const;
+};
+
+/// `fingerprint` is from trial::fingerprint. `trained` tells apart policies under evaluation.
+Identity identify(const config::Variant& variant, const Value& fingerprint,
+                  const std::string& trained);
+
+/// In words, what differs between two `Identity::training`.
+std::vector<std::string> differences(const Value& older, const Value& newer);
+
+} // namespace qloom::study

@@ -1,0 +1,1 @@
+qloom_add_library(trial PUBLIC qloom::loader PRIVATE qloom::io qloom::mdp fmt::fmt)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "qloom/trial/job.hpp"
+#include "qloom/trial/supervised_training.hpp"
+
+namespace qloom::trial {
+
+inline constexpr const char* result_file = "/result.json";
+
+/// Runs a trial in its folder, from wherever it stopped before, and returns its result.json.
+/// Returns nothing if it was asked to stop. Faults come out as exceptions.
+Value run_trial(const Job& job, loader::Workshop& workshop, Supervisor& supervisor);
+
+/// The result of a trial that failed, also written to its folder if that can be done.
+Value record_failure(const Job& job, const std::string& reason, bool is_bad_input = false);
+
+} // namespace qloom::trial
