@@ -1,0 +1,22 @@
+# Keep WNT5A (g324901) off in gym-PBN's 28-gene melanoma network by flipping pirin (g234237) or not.
+# The network is not part of this project. Give its BoolNet file on the command line:
+#   qloom run experiments/networks/melanoma28.yaml environment.model=PATH/melanoma28.bn
+# With these rewards, a return is the number of steps out of 100 with WNT5A off.
+environment:
+  plugin: boolean-network
+  flips: [g234237]
+  target: {g324901: 0}
+  task: stay
+  step_reward: 0
+learner:
+  plugin: dqn
+  discount: 0.9
+  network: {hidden: [64, 64]}
+exploration:
+  plugin: epsilon-greedy
+  epsilon: {from: 1.0, to: 0.05, over: 0.3}
+train: {steps: 200000, max_episode_steps: 100}
+evaluate: {episodes: 500, every: 50000}
+analyses:
+  closed-loop: {}
+seeds: 5

@@ -1,0 +1,20 @@
+# A 28-gene T-cell receptor network with three inputs. The least expected number of steps is
+# 10.259736. The constant input 011 attains it, so this shows that DQN runs, not that it learns well.
+environment:
+  plugin: boolean-network
+  model: ../../configs/models/networks/tcell28.bn
+  target: "0000111000100000000110000110"
+  initial: ../../configs/models/networks/tcell28-starts.txt
+learner:
+  plugin: dqn
+  network: {hidden: [64, 64]}
+exploration:
+  plugin: epsilon-greedy
+  epsilon: {from: 1.0, to: 0.05, over: 0.3}
+train: {steps: 100000, max_episode_steps: 100}
+evaluate: {episodes: 200, every: 20000}
+analyses:
+  stabilizability: {}
+  closed-loop: {}
+seeds: 3
+report: {metric: analyses.closed-loop.expected_steps}

@@ -1,0 +1,20 @@
+# 2^40 states, of which only x1..x8 matter. The agent is not told which.
+# The least expected number of steps is 7.783563; random play takes 131.
+environment:
+  plugin: boolean-network
+  model: ../../configs/models/networks/wide40.bn
+  target: {x1: 0, x2: 0, x3: 1, x4: 1, x5: 0, x6: 0, x7: 1, x8: 1}
+  task: reach
+learner:
+  plugin: dqn
+  network: {hidden: [64, 64]}
+exploration:
+  plugin: epsilon-greedy
+  epsilon: {from: 1.0, to: 0.05, over: 0.3}
+train: {steps: 200000, max_episode_steps: 200}
+evaluate: {episodes: 1000, every: 20000}
+analyses:
+  optimal-control: {}
+  closed-loop: {}
+seeds: 5
+report: {metric: evaluation.mean_steps}

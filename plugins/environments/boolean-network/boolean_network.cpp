@@ -1,0 +1,232 @@
+#include "exact_model.hpp"
+#include "holding.hpp"
+
+#include <qloom/sdk/environment.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace qloom::boolean {
+namespace {
+
+using Kind = mdp::Task::Kind;
+
+enum class Seen : std::uint8_t { all, relevant };
+
+struct Settings {
+  ProblemSettings problem;
+  mdp::TaskRules rules;
+  Seen seen = Seen::all;
+  ModelSettings model;
+
+  void declare(Declaration& parameter) {
+    problem.declare(parameter);
+    rules.declare(parameter);
+    parameter("observe", seen, {"all", "relevant"},
+              "The nodes that the agent sees: all, or those that can influence the target");
+    model.declare(parameter);
+  }
+};
+
+/// What all instances share.
+struct World {
+  Problem problem;
+  std::vector<double> start_totals{};
+  bool must_narrow_target = false; ///< To the part that can be held, which takes the exact model.
+};
+
+World make_world(const Settings& settings) {
+  World world{read_problem(settings.problem)};
+  Problem& problem = world.problem;
+  if (settings.seen == Seen::relevant) {
+    problem = problem.part(problem.relevant_nodes());
+  }
+  const std::vector<double>& chances = problem.starts.chances;
+  std::partial_sum(chances.begin(), chances.end(), std::back_inserter(world.start_totals));
+  world.must_narrow_target =
+      settings.rules.kind == Kind::stabilize && !Holder(problem).holds_whole_target();
+  return world;
+}
+
+/// Steps by the rules, at any size. The exact model is built only when something asks for it.
+class BooleanNetwork final : public Environment {
+public:
+  using Parameters = Settings;
+
+  BooleanNetwork(const Settings& settings, Context& context)
+      : settings_(settings), context_(context), random_(context.random()),
+        world_(context.shared([&] { return make_world(settings); })), problem_(world_->problem),
+        network_(problem_.network), spaces_{.actions = network_.actions(),
+                                            .features = network_.nodes(),
+                                            .key_bytes = key_size(network_.nodes()),
+                                            .has_target = !problem_.target.patterns.empty()},
+        is_restricted_(settings.rules.restriction != mdp::TaskRules::Restriction::none),
+        state_(network_.nodes()), holder_(problem_), asked_(network_.nodes()) {
+    if (is_restricted_ && !exact().task) {
+      context.reject("restrict",
+                     fmt::format("needs the exact model, which would have {}.", exact().exceeded));
+    }
+  }
+
+  [[nodiscard]] const Spaces& spaces() const override { return spaces_; }
+
+  void reset(Observation& first) override {
+    // The bound only matters where the target is everything; then any state will do.
+    constexpr int most_draws = 4096;
+    int draws = 0;
+    do {
+      draw_start();
+      show(state_, first);
+      is_in_target_ = is_target(state_, first);
+    } while (problem_.starts.patterns.empty() && is_in_target_ && ++draws < most_draws);
+  }
+
+  Step step(Action action, Observation& next) override {
+    const mdp::TaskRules& rules = settings_.rules;
+    const bool target_ends = rules.kind != Kind::stay;
+    if (is_in_target_ && target_ends) {
+      // The episode began at its end, which the exact values count as a return of 0.
+      show(state_, next);
+      return {.reward = 0, .terminated = true};
+    }
+    network_.apply(state_, action, variables_);
+    network_.draw_next(variables_, random_, state_);
+    show(state_, next);
+    is_in_target_ = is_target(state_, next);
+    return {.reward = is_in_target_ ? rules.target_reward : rules.step_reward,
+            .terminated = is_in_target_ && target_ends};
+  }
+
+  void serialize(Archive& archive) override { archive(state_, is_in_target_); }
+
+  [[nodiscard]] std::string action_name(Action action) const override {
+    return network_.action_name(action);
+  }
+
+  [[nodiscard]] std::string state_name(State state) const override {
+    return exact().task->model->state_names[state];
+  }
+
+  bool observe(State state, Observation& seen) const override {
+    if (!exact().task || exact().nodes.size() < network_.nodes()) {
+      return false;
+    }
+    unpack(exact().states.key(state), asked_);
+    show(asked_, seen);
+    return true;
+  }
+
+  [[nodiscard]] const mdp::Task* task() const override {
+    return exact().task ? &*exact().task : nullptr;
+  }
+
+  [[nodiscard]] State model_state(const Observation& seen) const override {
+    const std::vector<Variable>& kept = exact().nodes;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      kept_bits_[i] = key_bit(seen.key, kept[i]);
+    }
+    pack(kept_bits_, kept_key_);
+    return exact().states.find(kept_key_);
+  }
+
+  [[nodiscard]] bool in_target(const Observation& seen) const override {
+    unpack(seen.key, asked_);
+    return is_target(asked_, seen);
+  }
+
+  [[nodiscard]] Action holding_action(const Observation& seen) const override {
+    if (settings_.rules.kind != Kind::stabilize || !in_target(seen)) {
+      return no_action;
+    }
+    return is_narrowed() ? task()->holding[model_state(seen)] : holder_.action(asked_);
+  }
+
+  [[nodiscard]] std::string refusal() const override {
+    if (!world_->must_narrow_target && !is_restricted_) {
+      return {};
+    }
+    if (task() != nullptr) {
+      return task()->refusal;
+    }
+    return fmt::format("The target could not be shown to be holdable as a whole, and finding a "
+                       "part that is takes the exact model, which would have {}. Set `task: reach` "
+                       "or `task: stay`.",
+                       exact().exceeded);
+  }
+
+private:
+  const ExactModel& exact() const {
+    if (!exact_) {
+      exact_ = context_.shared(
+          [&] { return make_exact_model(problem_, settings_.rules, settings_.model); }, 1);
+      kept_bits_.resize(exact_->nodes.size());
+      kept_key_.resize(key_size(exact_->nodes.size()));
+      if (!exact_->task) {
+        context_.warn(
+            fmt::format("The network has no exact model: it would have {}.", exact_->exceeded));
+      }
+    }
+    return *exact_;
+  }
+
+  [[nodiscard]] bool is_narrowed() const { return world_->must_narrow_target && task() != nullptr; }
+
+  [[nodiscard]] bool is_target(const Bits& state, const Observation& seen) const {
+    if (!problem_.target.contains(state)) {
+      return false;
+    }
+    if (!is_narrowed()) {
+      return true;
+    }
+    const State listed = model_state(seen);
+    return listed != no_state && task()->in_target(listed);
+  }
+
+  void draw_start() {
+    for (std::uint8_t& bit : state_) {
+      bit = random_() >> 63U;
+    }
+    const std::vector<double>& totals = world_->start_totals;
+    if (!totals.empty()) {
+      const auto drawn = std::upper_bound(totals.begin(), totals.end() - 1, random_.uniform());
+      problem_.starts.patterns[drawn - totals.begin()].impose(state_);
+    }
+  }
+
+  void show(const Bits& state, Observation& seen) const {
+    std::copy(state.begin(), state.end(), seen.features.begin());
+    pack(state, seen.key);
+    if (is_restricted_) {
+      const std::span<const Action> legal = task()->model->legal(model_state(seen));
+      seen.legal.assign(legal.begin(), legal.end());
+    }
+  }
+
+  Settings settings_;
+  Context& context_;
+  Random& random_;
+  std::shared_ptr<const World> world_;
+  const Problem& problem_;
+  const Network& network_;
+  Spaces spaces_;
+  bool is_restricted_;
+  Bits state_;
+  bool is_in_target_ = false;
+  Bits variables_;
+
+  mutable std::shared_ptr<const ExactModel> exact_;
+  // Room for answering questions without allocating.
+  mutable Holder holder_;
+  mutable Bits asked_;
+  mutable Bits kept_bits_;
+  mutable std::vector<std::uint8_t> kept_key_;
+};
+
+} // namespace
+} // namespace qloom::boolean
+
+QLOOM_PLUGIN(qloom::boolean::BooleanNetwork, "boolean-network",
+             "A probabilistic Boolean control network from a BoolNet file")

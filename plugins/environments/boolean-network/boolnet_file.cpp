@@ -1,0 +1,158 @@
+#include "boolnet_file.hpp"
+
+#include <qloom/io/line_reader.hpp>
+#include <qloom/sdk/text.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace qloom::boolean {
+namespace {
+
+constexpr std::size_t most_bytes = std::size_t{32} << 20U;
+constexpr std::size_t most_names = 20'000;
+constexpr double probability_tolerance = 1e-4;
+
+struct Line {
+  std::vector<std::string> fields; ///< Never empty, nor is the last of them.
+  Location where;
+};
+
+/// Splits outside brackets and quotes, at the kind of separator that follows the first field.
+std::vector<std::string> split_fields(std::string_view text) {
+  text = io::trimmed(text.substr(0, text.find('#')));
+  const std::size_t first = text.find_first_of(",;\t");
+  const std::string_view after = io::trimmed(text.substr(std::min(first, text.size())));
+  const char separator = after.starts_with(',') || after.starts_with(';') ? after.front() : '\t';
+  std::vector<std::string> fields(1);
+  int depth = 0;
+  bool is_quoted = false;
+  for (const char letter : text) {
+    depth += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
+    if (letter == '"') {
+      is_quoted = !is_quoted;
+    } else if (letter == separator && depth <= 0 && !is_quoted) {
+      fields.emplace_back();
+    } else {
+      fields.back() += letter;
+    }
+  }
+  for (std::string& field : fields) {
+    field = std::string(io::trimmed(field));
+  }
+  std::erase_if(fields,
+                [&](const std::string& field) { return separator == '\t' && field.empty(); });
+  while (!fields.empty() && fields.back().empty()) {
+    fields.pop_back();
+  }
+  return fields;
+}
+
+bool is_header(const Line& line) {
+  const std::string second = line.fields.size() > 1 ? io::lower_case(line.fields[1]) : "";
+  return io::lower_case(line.fields[0]) == "targets" &&
+         (second == "factors" || second == "functions");
+}
+
+/// What stands above the header is a title, unless it could be a rule.
+std::vector<Line> read_rule_lines(const std::string& path) {
+  std::vector<Line> lines;
+  io::LineReader reader(path);
+  for (std::size_t bytes = 0; reader.next();) {
+    if ((bytes += reader.line().size() + 1) > most_bytes) {
+      reader.fail(fmt::format("a network file may have at most {} MiB.", most_bytes >> 20U));
+    }
+    Line line{split_fields(reader.line()), reader.location()};
+    if (line.fields.empty()) {
+      continue;
+    }
+    if (!is_header(line)) {
+      lines.push_back(std::move(line));
+      continue;
+    }
+    for (const Line& above : lines) {
+      if (above.fields.size() > 1 && is_name(above.fields[0])) {
+        throw InputError(above.where, fmt::format("this stands above the header on line {}. Move a "
+                                                  "rule below it, or start a remark with #.",
+                                                  reader.line_number()));
+      }
+    }
+    lines.clear();
+  }
+  return lines;
+}
+
+double read_probability(const Line& line) {
+  if (line.fields.size() < 3) {
+    return 1;
+  }
+  std::string text = line.fields[2];
+  std::replace(text.begin(), text.end(), ',', '.');
+  const std::optional<double> probability = parse_number(text);
+  if (!probability || *probability < 0 || *probability > 1 + probability_tolerance) {
+    throw InputError(line.where, fmt::format("expected a probability from 0 to 1, not {}.",
+                                             io::excerpt(line.fields[2])));
+  }
+  return *probability;
+}
+
+void add_rule(BoolNetFile& file, const Line& line) {
+  if (line.fields.size() < 2 || line.fields.size() > 3) {
+    throw InputError(line.where, "expected `name, expression` or `name, expression, probability`.");
+  }
+  if (!is_name(line.fields[0])) {
+    throw InputError(line.where, fmt::format("{} is not a name. Use letters, digits, _ and .",
+                                             io::excerpt(line.fields[0])));
+  }
+  const Variable target = file.names.intern(line.fields[0]);
+  Formula formula(parse_formula(line.fields[1], file.names, line.where));
+  if (file.names.size() > most_names) {
+    throw InputError(line.where, fmt::format("a network may have at most {} names.", most_names));
+  }
+  file.rules.resize(file.names.size());
+  file.places.resize(file.names.size(), line.where);
+  if (file.rules[target].empty()) {
+    file.targets.push_back(target);
+    file.places[target] = line.where;
+  }
+  file.rules[target].push_back({std::move(formula), read_probability(line)});
+}
+
+void normalise(BoolNetFile& file, Variable target) {
+  Rules& rules = file.rules[target];
+  double total = 0;
+  for (const Rule& rule : rules) {
+    total += rule.probability;
+  }
+  // With room for rounding, so that three times 0.3333 passes.
+  if (std::abs(total - 1) > probability_tolerance + 1e-12) {
+    throw InputError(file.places[target],
+                     fmt::format("the probabilities of the {} rule(s) for '{}' sum to {:g}. Give "
+                                 "each one in a third column, so that they sum to 1.",
+                                 rules.size(), file.names[target], total));
+  }
+  std::erase_if(rules, [](const Rule& rule) { return rule.probability == 0; });
+  for (Rule& rule : rules) {
+    rule.probability /= total;
+  }
+}
+
+} // namespace
+
+BoolNetFile read_boolnet(const std::string& path) {
+  BoolNetFile file;
+  for (const Line& line : read_rule_lines(path)) {
+    add_rule(file, line);
+  }
+  if (file.targets.empty()) {
+    throw InputError(Location::in_file(path), "has no rules. Write them as `name, expression`.");
+  }
+  for (const Variable target : file.targets) {
+    normalise(file, target);
+  }
+  return file;
+}
+
+} // namespace qloom::boolean

@@ -1,0 +1,181 @@
+#include "exact_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace qloom::boolean {
+namespace {
+
+/// Then a model of all nodes costs little, and gives exact verdicts on any controller.
+bool is_small(const Network& network) {
+  const auto random_nodes =
+      std::ranges::count_if(network.rules, [](const Rules& rules) { return rules.size() > 1; });
+  return network.nodes() <= 12 &&
+         network.actions() << (network.nodes() + random_nodes) <= std::size_t{1} << 22U;
+}
+
+/// Searches breadth first from the starts. Each step returns false once a limit is passed.
+class Explorer {
+public:
+  Explorer(const Problem& problem, const ModelSettings& limits, ExactModel& found)
+      : problem_(problem), network_(problem.network), limits_(limits), found_(found),
+        state_(network_.nodes()), next_(network_.nodes()), key_(key_size(network_.nodes())) {}
+
+  void explore(const mdp::TaskRules& rules) {
+    if (!add_starts()) {
+      return;
+    }
+    for (State state = 0; state < found_.states.size(); ++state) {
+      unpack(found_.states.key(state), state_);
+      for (Action action = 0; action < network_.actions(); ++action) {
+        if (!add_choice(action)) {
+          return;
+        }
+      }
+      model_.close_state();
+    }
+    found_.task = finish(rules);
+  }
+
+private:
+  bool add_starts() {
+    const Starts& starts = problem_.starts;
+    if (starts.patterns.empty()) {
+      const bool fits = add_pattern({}, 1);
+      initial_.clear();
+      return fits;
+    }
+    for (std::size_t i = 0; i < starts.patterns.size(); ++i) {
+      if (!add_pattern(starts.patterns[i], starts.chances[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool add_pattern(const Pattern& pattern, double chance) {
+    const std::vector<Variable> varied = without(first_nodes(network_.nodes()), pattern.nodes());
+    const double count = std::ldexp(1, varied.size());
+    start_count_ += count;
+    if (!has_room(count, start_count_)) {
+      return false;
+    }
+    std::ranges::fill(state_, 0);
+    pattern.impose(state_);
+    do {
+      pack(state_, key_);
+      const State state = found_.states.number(key_);
+      initial_.resize(found_.states.size());
+      initial_[state] += chance / count;
+    } while (advance(state_, varied));
+    return has_room(found_.states.size(), 0);
+  }
+
+  bool add_choice(Action action) {
+    network_.apply(state_, action, variables_);
+    uncertain_.clear();
+    for (Variable node = 0; node < network_.nodes(); ++node) {
+      const Chances chances = network_.chances(node, variables_);
+      next_[node] = chances.off == 0 ? 1 : 0;
+      if (chances.off > 0 && chances.on > 0) {
+        uncertain_.emplace_back(node, chances);
+      }
+    }
+    const double outcomes = std::ldexp(1, uncertain_.size());
+    if (!has_room(outcomes, model_.next.size() + outcomes)) {
+      return false;
+    }
+    pack(next_, key_);
+    add_outcomes(0, 1);
+    model_.close_choice(action);
+    return has_room(found_.states.size(), 0);
+  }
+
+  /// Tries both values of each uncertain node from `first` on, and leaves the key as it was.
+  void add_outcomes(std::size_t first, double chance) {
+    if (first == uncertain_.size()) {
+      model_.add_transition(found_.states.number(key_), chance);
+      return;
+    }
+    const auto [node, chances] = uncertain_[first];
+    for (const double factor : {chances.off, chances.on}) {
+      add_outcomes(first + 1, chance * factor);
+      key_[node / 8] ^= 1U << (node % 8);
+    }
+  }
+
+  bool has_room(double states, double transitions) {
+    // Every state will need its name, and a transition for each action.
+    constexpr double most_name_bytes = 0x1p29;
+    if (states > limits_.max_states) {
+      found_.exceeded = fmt::format("more than {} states (`max_states`)", limits_.max_states);
+    } else if (std::max(transitions, states * network_.actions()) > limits_.max_transitions) {
+      found_.exceeded =
+          fmt::format("more than {} transitions (`max_transitions`)", limits_.max_transitions);
+    } else if (states * network_.nodes() > most_name_bytes) {
+      found_.exceeded = "more than 512 MiB of states' names";
+    }
+    return found_.exceeded.empty();
+  }
+
+  mdp::Task finish(const mdp::TaskRules& rules) {
+    mdp::StateSet target;
+    for (const State state : model_.states()) {
+      unpack(found_.states.key(state), state_);
+      model_.state_names.intern(bit_string(state_));
+      if (!problem_.target.patterns.empty()) {
+        target.push_back(problem_.target.contains(state_) ? 1 : 0);
+      }
+    }
+    for (Action action = 0; action < network_.actions(); ++action) {
+      model_.action_names.intern(network_.action_name(action));
+    }
+    if (!initial_.empty()) {
+      initial_.resize(model_.state_count());
+    }
+    return mdp::make_task(std::move(model_), rules, std::move(target), std::move(initial_));
+  }
+
+  const Problem& problem_;
+  const Network& network_;
+  const ModelSettings& limits_;
+  ExactModel& found_;
+  mdp::Model model_;
+  std::vector<double> initial_; ///< Empty for the default.
+  double start_count_ = 0;
+  Bits state_;
+  Bits variables_;
+  Bits next_;
+  std::vector<std::uint8_t> key_;
+  std::vector<std::pair<Variable, Chances>> uncertain_;
+};
+
+} // namespace
+
+void ModelSettings::declare(Declaration& parameter) {
+  parameter("reduce", reduce,
+            "Whether the exact model leaves out the nodes that cannot influence the target; by "
+            "default it does, unless the network is small");
+  parameter("max_states", max_states, "With more states there is no exact model").within(0, 1e8);
+  parameter("max_transitions", max_transitions, "With more transitions there is no exact model")
+      .within(0, 2e9);
+}
+
+ExactModel make_exact_model(const Problem& problem, const mdp::TaskRules& rules,
+                            const ModelSettings& settings) {
+  const std::vector<Variable> nodes = settings.reduce.value_or(!is_small(problem.network))
+                                          ? problem.relevant_nodes()
+                                          : first_nodes(problem.network.nodes());
+  const mdp::StateNumbering empty(Spaces{.key_bytes = key_size(nodes.size())});
+  ExactModel found{nodes, empty};
+  const Problem kept = problem.part(nodes);
+  Explorer(kept, settings, found).explore(rules);
+  if (!found.task) {
+    found.states = mdp::StateNumbering(empty);
+  }
+  return found;
+}
+
+} // namespace qloom::boolean

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "problem.hpp"
+
+#include <qloom/mdp/make_task.hpp>
+#include <qloom/mdp/state_numbering.hpp>
+
+#include <optional>
+
+namespace qloom::boolean {
+
+struct ModelSettings {
+  std::optional<bool> reduce;
+  std::size_t max_states = std::size_t{1} << 20U;
+  std::size_t max_transitions = std::size_t{1} << 25U;
+
+  void declare(Declaration& parameter);
+};
+
+/// A problem as a finite model, over the states that can be reached from its starts.
+struct ExactModel {
+  std::vector<Variable> nodes; ///< Those that it keeps, whose packed bits are a state's key.
+  mdp::StateNumbering states;
+  std::optional<mdp::Task> task{};
+  std::string exceeded{}; ///< The limit that left it with no task.
+};
+
+ExactModel make_exact_model(const Problem& problem, const mdp::TaskRules& rules,
+                            const ModelSettings& settings);
+
+} // namespace qloom::boolean

@@ -1,0 +1,138 @@
+#include "network.hpp"
+
+#include <algorithm>
+
+namespace qloom::boolean {
+namespace {
+
+/// Calls `visit` with each node that a node's rules read.
+template <class Visit> void for_regulators(const Network& network, Variable node, Visit visit) {
+  for (const Rule& rule : network.rules[node]) {
+    for (const Variable variable : rule.formula.variables()) {
+      if (variable < network.nodes()) {
+        visit(variable);
+      }
+    }
+  }
+}
+
+std::vector<Variable> ascending(std::vector<Variable> nodes) {
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+std::uint8_t input_bit(const Network& network, Action action, std::size_t input) {
+  return (action >> (network.inputs - 1 - input)) & 1U;
+}
+
+} // namespace
+
+std::string Network::action_name(Action action) const {
+  Bits bits;
+  for (std::size_t input = 0; input < inputs; ++input) {
+    bits.push_back(input_bit(*this, action, input));
+  }
+  for (std::size_t flip = 1; flip <= flips.size(); ++flip) {
+    bits.push_back(action >> inputs == flip ? 1 : 0);
+  }
+  return bits.empty() ? "none" : bit_string(bits);
+}
+
+void Network::apply(const Bits& state, Action action, Bits& variables) const {
+  variables.resize(nodes() + inputs);
+  std::copy(state.begin(), state.end(), variables.begin());
+  for (std::size_t input = 0; input < inputs; ++input) {
+    variables[nodes() + input] = input_bit(*this, action, input);
+  }
+  const std::size_t flip = action >> inputs;
+  if (flip > 0 && flips[flip - 1] != no_variable) {
+    variables[flips[flip - 1]] ^= 1U;
+  }
+}
+
+void Network::draw_next(const Bits& variables, Random& random, Bits& next) const {
+  for (Variable node = 0; node < nodes(); ++node) {
+    const Rules& choices = rules[node];
+    std::size_t chosen = 0;
+    double left = choices.size() > 1 ? random.uniform() : 0;
+    for (std::size_t passed = 0; passed + 1 < choices.size(); ++passed) {
+      left -= choices[passed].probability;
+      chosen += left >= 0 ? 1 : 0;
+    }
+    next[node] = choices[chosen].formula(variables) ? 1 : 0;
+  }
+}
+
+Chances Network::chances(Variable node, const Bits& variables) const {
+  Chances found;
+  for (const Rule& rule : rules[node]) {
+    (rule.formula(variables) ? found.on : found.off) += rule.probability;
+  }
+  return found;
+}
+
+std::vector<Variable> Network::with_regulators(const std::vector<Variable>& given) const {
+  std::vector<Variable> found = given;
+  for (const Variable node : given) {
+    for_regulators(*this, node, [&](Variable regulator) { found.push_back(regulator); });
+  }
+  return ascending(std::move(found));
+}
+
+std::vector<Variable> Network::with_influences(std::vector<Variable> given) const {
+  Bits is_expanded(nodes());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (is_expanded[given[i]] == 0) {
+      is_expanded[given[i]] = 1;
+      for_regulators(*this, given[i], [&](Variable regulator) { given.push_back(regulator); });
+    }
+  }
+  return ascending(std::move(given));
+}
+
+Network Network::part(const std::vector<Variable>& kept) const {
+  std::vector<Variable> numbers(nodes() + inputs, no_variable);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    numbers[kept[i]] = i;
+  }
+  for (std::size_t input = 0; input < inputs; ++input) {
+    numbers[nodes() + input] = kept.size() + input;
+  }
+  Network made{.inputs = inputs};
+  for (const Variable node : kept) {
+    for (Rule& rule : made.rules.emplace_back(rules[node])) {
+      rule.formula.renumber(numbers);
+    }
+  }
+  for (const Variable node : flips) {
+    made.flips.push_back(node == no_variable ? no_variable : numbers[node]);
+  }
+  return made;
+}
+
+void pack(const Bits& bits, std::span<std::uint8_t> key) {
+  for (std::size_t byte = 0; byte < key.size(); ++byte) {
+    unsigned packed = 0;
+    for (std::size_t position = std::min(bits.size(), 8 * (byte + 1)); position-- > 8 * byte;) {
+      packed = (2 * packed) + bits[position];
+    }
+    key[byte] = packed;
+  }
+}
+
+void unpack(std::span<const std::uint8_t> key, Bits& bits) {
+  for (std::size_t position = 0; position < bits.size(); ++position) {
+    bits[position] = key_bit(key, position);
+  }
+}
+
+std::string bit_string(const Bits& bits) {
+  std::string text;
+  for (const std::uint8_t bit : bits) {
+    text += bit != 0 ? '1' : '0';
+  }
+  return text;
+}
+
+} // namespace qloom::boolean

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "formula.hpp"
+
+#include <qloom/sdk/observation.hpp>
+#include <qloom/sdk/random.hpp>
+
+#include <string>
+
+namespace qloom::boolean {
+
+/// One of the functions among which a node chooses at each step.
+struct Rule {
+  Formula formula;
+  double probability = 1;
+};
+using Rules = std::vector<Rule>;
+
+/// Of a node's next value. One that cannot occur is exactly 0.
+struct Chances {
+  double off = 0;
+  double on = 0;
+};
+
+inline constexpr Variable no_variable = UINT32_MAX;
+
+/// A synchronous probabilistic Boolean control network. Its variables are the nodes, then the
+/// inputs. An action sets all the inputs and flips at most one node, and then every node updates.
+struct Network {
+  std::vector<Rules> rules; ///< By node.
+  std::size_t inputs = 0;
+  std::vector<Variable> flips; ///< `no_variable` for a node that was left out.
+
+  [[nodiscard]] std::size_t nodes() const { return rules.size(); }
+  [[nodiscard]] std::size_t actions() const { return (flips.size() + 1) << inputs; }
+  /// The inputs' bits, then one bit for each node that may be flipped.
+  [[nodiscard]] std::string action_name(Action action) const;
+
+  /// Writes the variables as the rules see them under an action.
+  void apply(const Bits& state, Action action, Bits& variables) const;
+  void draw_next(const Bits& variables, Random& random, Bits& next) const;
+  [[nodiscard]] Chances chances(Variable node, const Bits& variables) const;
+
+  /// These nodes and those that they read, ascending.
+  [[nodiscard]] std::vector<Variable> with_regulators(const std::vector<Variable>& given) const;
+  /// These nodes and all that can ever influence them, ascending.
+  [[nodiscard]] std::vector<Variable> with_influences(std::vector<Variable> given) const;
+  /// The network of some nodes, which read no others. It keeps all the actions.
+  [[nodiscard]] Network part(const std::vector<Variable>& kept) const;
+};
+
+/// Eight bits to a byte, as in `Observation::key`.
+inline std::size_t key_size(std::size_t bits) { return (bits + 7) / 8; }
+inline std::uint8_t key_bit(std::span<const std::uint8_t> key, std::size_t position) {
+  return (key[position / 8] >> (position % 8)) & 1U;
+}
+void pack(const Bits& bits, std::span<std::uint8_t> key);
+void unpack(std::span<const std::uint8_t> key, Bits& bits);
+std::string bit_string(const Bits& bits);
+
+} // namespace qloom::boolean

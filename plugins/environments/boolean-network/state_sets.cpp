@@ -1,0 +1,228 @@
+#include "state_sets.hpp"
+
+#include <qloom/io/line_reader.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+#include <sstream>
+
+namespace qloom::boolean {
+namespace {
+
+constexpr std::string_view free_marks = "-*";
+
+bool is_bit_string(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("01-*") == std::string_view::npos;
+}
+
+Pattern in_node_order(Pattern pattern) {
+  std::ranges::sort(pattern.fixed, {}, &Pattern::Fixed::node);
+  return pattern;
+}
+
+/// `columns` are the nodes that the bits stand for.
+Pattern read_bit_string(std::string_view text, const std::vector<Variable>& columns,
+                        const Location& where) {
+  if (!is_bit_string(text)) {
+    throw InputError(where, fmt::format("{} is not a bit string. Write 0 or 1 for each of the {} "
+                                        "nodes.",
+                                        io::excerpt(text), columns.size()));
+  }
+  if (text.size() != columns.size()) {
+    throw InputError(where, fmt::format("{} has {} bits, but there are {} nodes. Inputs have no "
+                                        "bit, and leading zeros count.",
+                                        io::excerpt(text), text.size(), columns.size()));
+  }
+  Pattern pattern;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (free_marks.find(text[i]) == std::string_view::npos) {
+      pattern.fixed.push_back({columns[i], text[i] == '1'});
+    }
+  }
+  return in_node_order(std::move(pattern));
+}
+
+Pattern read_pattern(const Value& value, const mdp::Names& nodes) {
+  if (!value.is_map()) {
+    return read_bit_string(value.as_text(), first_nodes(nodes.size()), value.location());
+  }
+  Pattern pattern;
+  for (const Value& entry : value.as_map()) {
+    const Variable node = nodes.resolve(entry.key(), "node", entry.location());
+    const std::string text = io::lower_case(entry.as_text());
+    if (text != "0" && text != "1" && text != "false" && text != "true") {
+      entry.fail(fmt::format("'{}' must be 0 or 1, not {}.", entry.key(), io::excerpt(text)));
+    }
+    pattern.fixed.push_back({node, text == "1" || text == "true"});
+  }
+  return in_node_order(std::move(pattern));
+}
+
+std::vector<Pattern> read_patterns(const Value& value, const mdp::Names& nodes) {
+  std::vector<Pattern> patterns;
+  for (const Value& item : value.as_list()) {
+    patterns.push_back(read_pattern(item, nodes));
+  }
+  return patterns;
+}
+
+std::vector<std::string> words_of(std::string_view line) {
+  std::string text(line.substr(0, line.find('#')));
+  std::ranges::replace_if(
+      text, [](char letter) { return std::string_view(",;\"'").find(letter) != std::string::npos; },
+      ' ');
+  std::istringstream stream(text);
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) {
+    words.emplace_back(io::trimmed(word));
+  }
+  return words;
+}
+
+/// One state a line, under any titles. A header of nodes' names says what the bits stand for.
+std::vector<Pattern> read_states_file(const std::string& path, const mdp::Names& nodes) {
+  constexpr std::size_t most_bits = std::size_t{1} << 25U;
+  std::vector<Pattern> patterns;
+  std::vector<Variable> columns = first_nodes(nodes.size());
+  io::LineReader reader(path);
+  while (reader.next()) {
+    const std::vector<std::string> words = words_of(reader.line());
+    const std::string bits = std::accumulate(words.begin(), words.end(), std::string());
+    if (bits.empty()) {
+      continue;
+    }
+    if (!patterns.empty() || bits[0] == '0' || bits[0] == '1' || is_bit_string(bits)) {
+      patterns.push_back(read_bit_string(bits, columns, reader.location()));
+    } else if (std::ranges::any_of(words,
+                                   [&](auto& word) { return nodes.find(word).has_value(); })) {
+      columns.clear();
+      for (const std::string& word : words) {
+        columns.push_back(nodes.resolve(word, "node in the header", reader.location()));
+      }
+    }
+    if (patterns.size() * columns.size() > most_bits) {
+      reader.fail(fmt::format("a file of states may hold at most {} bits.", most_bits));
+    }
+  }
+  if (patterns.empty()) {
+    throw InputError(Location::in_file(path), "has no states. Write one bit string a line.");
+  }
+  return patterns;
+}
+
+Starts read_weighted_starts(const Value& initial, const mdp::Names& nodes) {
+  Starts starts;
+  for (const Value& entry : initial.as_map()) {
+    Pattern pattern = read_bit_string(entry.key(), first_nodes(nodes.size()), entry.location());
+    if (entry.as_number() < 0) {
+      entry.fail("a probability cannot be negative.");
+    }
+    if (entry.as_number() > 0) {
+      starts.patterns.push_back(std::move(pattern));
+      starts.chances.push_back(entry.as_number());
+    }
+  }
+  const double total = std::accumulate(starts.chances.begin(), starts.chances.end(), 0.0);
+  if (std::abs(total - 1) > 1e-5) {
+    initial.fail(fmt::format("the probabilities sum to {:g}. Make them sum to 1.", total));
+  }
+  for (double& chance : starts.chances) {
+    chance /= total;
+  }
+  return starts;
+}
+
+} // namespace
+
+bool Pattern::matches(const Bits& state) const {
+  return std::ranges::all_of(fixed, [&](const Fixed& bit) { return state[bit.node] == bit.value; });
+}
+
+void Pattern::impose(Bits& state) const {
+  for (const Fixed& bit : fixed) {
+    state[bit.node] = bit.value;
+  }
+}
+
+std::vector<Variable> Pattern::nodes() const {
+  std::vector<Variable> found;
+  for (const Fixed& bit : fixed) {
+    found.push_back(bit.node);
+  }
+  return found;
+}
+
+Pattern Pattern::part(const std::vector<Variable>& kept) const {
+  Pattern made;
+  for (const Fixed& bit : fixed) {
+    const auto place = std::lower_bound(kept.begin(), kept.end(), bit.node);
+    if (place != kept.end() && *place == bit.node) {
+      made.fixed.push_back({static_cast<Variable>(place - kept.begin()), bit.value});
+    }
+  }
+  return made;
+}
+
+bool Target::contains(const Bits& state) const {
+  return std::ranges::any_of(patterns, [&](const Pattern& one) { return one.matches(state); });
+}
+
+std::vector<Variable> Target::nodes() const {
+  std::vector<Variable> found;
+  for (const Pattern& pattern : patterns) {
+    std::ranges::copy(pattern.nodes(), std::back_inserter(found));
+  }
+  return found;
+}
+
+Target read_target(const Value& target, const mdp::Names& nodes) {
+  Target read{read_patterns(target, nodes)};
+  if (std::ranges::any_of(read.patterns, [](const Pattern& one) { return one.fixed.empty(); })) {
+    target.fail("this target holds every state. Give at least one node a value.");
+  }
+  return read;
+}
+
+Starts read_starts(const Value& initial, const mdp::Names& nodes) {
+  if (initial.is_map() && !initial.items().empty() && is_bit_string(initial.items()[0].key())) {
+    return read_weighted_starts(initial, nodes);
+  }
+  const bool is_file = initial.is_scalar() && !is_bit_string(initial.as_text());
+  if (is_file && !std::filesystem::exists(initial.as_path())) {
+    initial.fail(
+        fmt::format("{} is neither a bit string nor a file.", io::excerpt(initial.as_text())));
+  }
+  Starts starts{is_file ? read_states_file(initial.as_path(), nodes)
+                        : read_patterns(initial, nodes)};
+  for (std::size_t i = 0; i < starts.patterns.size(); ++i) {
+    starts.chances.push_back(1.0 / starts.patterns.size());
+  }
+  return starts;
+}
+
+bool advance(Bits& state, const std::vector<Variable>& varied) {
+  for (std::size_t i = varied.size(); i-- > 0;) {
+    if ((state[varied[i]] ^= 1U) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Variable> without(std::vector<Variable> all, std::vector<Variable> unwanted) {
+  std::ranges::sort(unwanted);
+  std::erase_if(all, [&](Variable one) { return std::ranges::binary_search(unwanted, one); });
+  return all;
+}
+
+std::vector<Variable> first_nodes(std::size_t count) {
+  std::vector<Variable> nodes(count);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return nodes;
+}
+
+} // namespace qloom::boolean

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "network.hpp"
+
+namespace qloom::boolean {
+
+/// The states in which some nodes have given values.
+struct Pattern {
+  struct Fixed {
+    Variable node;
+    std::uint8_t value;
+  };
+  std::vector<Fixed> fixed; ///< Ascending.
+
+  [[nodiscard]] bool matches(const Bits& state) const;
+  void impose(Bits& state) const;
+  [[nodiscard]] std::vector<Variable> nodes() const;
+  /// The same among the `kept` nodes, renumbered.
+  [[nodiscard]] Pattern part(const std::vector<Variable>& kept) const;
+};
+
+/// A union of patterns.
+struct Target {
+  std::vector<Pattern> patterns;
+
+  [[nodiscard]] bool contains(const Bits& state) const;
+  /// Those that it speaks of, with repeats.
+  [[nodiscard]] std::vector<Variable> nodes() const;
+};
+
+/// An episode starts in a pattern drawn by its chance, with the free nodes set at random.
+struct Starts {
+  std::vector<Pattern> patterns; ///< None for the default: any state outside the target.
+  std::vector<double> chances;
+};
+
+Target read_target(const Value& target, const mdp::Names& nodes);
+Starts read_starts(const Value& initial, const mdp::Names& nodes);
+
+/// Counts through all values of the `varied` nodes, the last one fastest. False once it wraps.
+bool advance(Bits& state, const std::vector<Variable>& varied);
+/// Keeps the order of `all`.
+std::vector<Variable> without(std::vector<Variable> all, std::vector<Variable> unwanted);
+/// 0, 1, 2, ...
+std::vector<Variable> first_nodes(std::size_t count);
+
+} // namespace qloom::boolean
