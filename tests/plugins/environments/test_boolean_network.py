@@ -1,0 +1,266 @@
+import itertools
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+NETWORKS = Path(__file__).resolve().parents[3] / "configs/models/networks"
+WIDE_TARGET = {f"x{i + 1}": int(bit) for i, bit in enumerate("00110011")}
+
+
+def network(model, **parameters):
+    return {"plugin": "boolean-network", "model": str(NETWORKS / model), **parameters}
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text, **parameters):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.bn"
+        path.write_bytes(text.encode())
+        return network(path, **parameters)
+
+    return write
+
+
+def bits(seen):
+    return "".join(str(int(bit)) for bit in seen["features"])
+
+
+def successors(states):
+    """Of a deterministic network with no control."""
+    return {name: state["choices"]["none"][0][0] for name, state in states.items()}
+
+
+def least_expected_steps(states):
+    number = {name: i for i, name in enumerate(states)}
+    choices = [outcomes for state in states.values() for outcomes in state["choices"].values()]
+    entries = [(p, i, number[to]) for i, outcomes in enumerate(choices) for to, p, _ in outcomes]
+    chances, rows, columns = zip(*entries, strict=True)
+    matrix = sparse.csr_array((chances, (rows, columns)), shape=(len(choices), len(states)))
+    outside = np.array([not state["target"] for state in states.values()])
+    steps, before = np.zeros(len(states)), -1
+    while np.abs(steps - before).max() > 1e-10:
+        before = steps
+        steps = outside * (1 + (matrix @ steps).reshape(len(states), -1).min(axis=1))
+    return steps @ [state["initial"] for state in states.values()]
+
+
+@pytest.mark.parametrize(
+    ("environment", "state_count", "steps"),
+    [
+        (network("apoptosis3.bn", target="011", initial="000"), 8, 29.746241),
+        (network("apoptosis3.bn", target="011", initial="111"), 8, 13.947368),
+        (network("surrey_9x4.bn", target="011110111", task="reach"), 512, 141.238276),
+        (network("wide40.bn", target=WIDE_TARGET, task="reach"), 256, 7.783563),
+        (
+            network(
+                "tcell28.bn",
+                target="0000111000100000000110000110",
+                initial=str(NETWORKS / "tcell28-starts.txt"),
+            ),
+            14920,
+            10.259736,
+        ),
+    ],
+)
+def test_reference_values(probe, environment, state_count, steps):
+    answer = probe(environment)
+    assert answer["refusal"] == ""
+    assert len(answer["model"]["states"]) == state_count
+    assert least_expected_steps(answer["model"]["states"]) == pytest.approx(steps, abs=1e-6)
+
+
+def test_a_target_that_cannot_be_held_is_refused(probe):
+    assert "not stabilizable" in probe(network("surrey_9x4.bn", target="011110111"))["refusal"]
+
+
+@pytest.mark.parametrize("name", ["raf", "xiao_wnt5a", "klamt_tcr"])
+def test_published_steady_states_are_fixed_points(probe, outside_data, name):
+    model = outside_data / f"bnet/{name}.bnet"
+    nodes = re.findall(r"^(\w+),", model.read_text(), re.MULTILINE)[1:]
+    report = (outside_data / f"bnet/reference/{name}_attractors.md").read_text()
+    published = re.findall(r"^\| ([01]+) +\|$", report, re.MULTILINE)
+    steady = {"".join(row[sorted(nodes).index(node)] for node in nodes) for row in published}
+    everywhere = {} if len(nodes) < 10 else {"initial": sorted(steady)}
+    moves = successors(probe.states(network(model, **everywhere)))
+    assert steady and {state for state, to in moves.items() if to == state} == steady
+
+
+def test_every_sample_file_is_read(probe, outside_data):
+    files = [path for path in (outside_data / "bnet").iterdir() if path.is_file()]
+    answers = probe.send([probe.request(network(path), steps=5, model=False) for path in files])
+    sizes = {path.stem: answer["features"] for path, answer in zip(files, answers, strict=True)}
+    assert (sizes["melanoma70"], sizes["boolnet_cellcycle"], sizes["n5s3"]) == (70, 10, 5)
+
+
+def random_formula(draw, names, depth):
+    """As BoolNet writes it and as Python does. Neither gets brackets that it does not need."""
+    if depth == 0:
+        name = draw.choice([*names, "0", "1"])
+        return draw.choice([(name, name), (f"!{name}", f"not {name}")])
+    parts = [random_formula(draw, names, depth - 1) for _ in range(draw.randint(2, 4))]
+    ours, theirs = zip(*parts, strict=True)
+    listed, count, bound = ", ".join(ours), f"sum([{', '.join(theirs)}])", draw.randint(0, 4)
+    return draw.choice(
+        [
+            (" & ".join(ours), " and ".join(theirs)),
+            ("|".join(ours), " or ".join(theirs)),
+            (f"!({' | '.join(ours)})", f"not ({' or '.join(theirs)})"),
+            (f"all({listed})", f"({count} == {len(parts)})"),
+            (f"ANY({listed})", f"({count} > 0)"),
+            (f"maj({listed})", f"({count} > {len(parts) / 2})"),
+            (f"sumgt({listed}, {bound})", f"({count} > {bound})"),
+            (f"sumlt({listed}, {bound})", f"({count} < {bound})"),
+        ]
+    )
+
+
+@pytest.mark.parametrize("size", [5, 9, 300])
+def test_random_rules_step_as_python_evaluates_them(probe, written, size):
+    draw = random.Random(size)
+    names = [f"n{i}" for i in range(size)]
+    rules = [random_formula(draw, names, draw.randint(1, 3)) for _ in names]
+    text = "".join(f"{name}, {ours}\n" for name, (ours, _) in zip(names, rules, strict=True))
+    update = compile("[" + ", ".join(theirs for _, theirs in rules) + "]", "rules", "eval")
+    for step in probe(written(text), steps=100, episode_steps=1, model=False)["walk"]:
+        values = dict(zip(names, step["from"]["features"], strict=True))
+        assert eval(update, values) == step["to"]["features"]
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        network("apoptosis3.bn", target="011"),
+        network("apoptosis3.bn", target={"x2": 1}, flips="all", task="stay"),
+        network("wide40.bn", target=WIDE_TARGET, task="reach"),
+    ],
+)
+def test_steps_follow_the_exact_model(probe, environment):
+    probe.check_walk_follows_model(environment, steps=3000, episode_steps=20)
+    probe.check_resumes(environment)
+
+
+def test_inputs_are_sorted_by_name_unless_listed(probe, written):
+    text = "a, u10 & !u2\nb, k\nk, k\n"
+    assert probe.states(written(text, initial="000"))["000"]["choices"]["01"][0][0] == "100"
+    # k is no longer a node, and u2 is one that keeps its value.
+    choices = probe.states(written(text, inputs=["u10", "k"], initial="000"))["000"]["choices"]
+    assert {action: to for action, ((to, _, _),) in choices.items()} == {
+        "00": "000",
+        "01": "010",
+        "10": "100",
+        "11": "110",
+    }
+
+
+def test_a_flip_comes_before_the_update(probe, written):
+    choices = probe.states(written("a, a\nb, a\nc, c", flips=["c", "a"]))["000"]["choices"]
+    assert {action: to for action, ((to, _, _),) in choices.items()} == {
+        "00": "000",
+        "10": "001",
+        "01": "110",
+    }
+
+
+def test_the_model_leaves_out_what_cannot_matter(probe, written):
+    text = "a, b & (c | !c)\nb, u\nc, a\n"
+    for options, width, observable in [
+        ({}, 3, True),
+        ({"reduce": True}, 2, False),
+        ({"observe": "relevant"}, 2, True),
+    ]:
+        states = probe.states(written(text, target={"a": 1}, task="reach", **options))
+        assert {(len(name), s["observable"]) for name, s in states.items()} == {(width, observable)}
+
+
+def test_the_target_is_narrowed_to_what_can_be_held(probe, written):
+    environment = written("a, b\nb, !u\n", target={"a": 1})
+    probe.check_walk_follows_model(environment, steps=200)
+    walk = probe(environment, steps=200)["walk"]
+    assert {(bits(s["to"]), s["to"].get("holding")) for s in walk if s["terminated"]} == {
+        ("11", "0")
+    }
+    assert {bits(step["from"]) for step in walk} == {"00", "01", "10"}
+
+
+def test_a_huge_network_is_held_without_a_model(probe, written):
+    ring = "".join(f"r{i}, r{(i + 1) % 300}\n" for i in range(300))
+    answer = probe(written(f"a, r0 & u | !r0 & !u\n{ring}", target={"a": 1}), steps=50)
+    assert answer["model"] is None and answer["refusal"] == ""
+    arrivals = [step["to"] for step in answer["walk"] if step["terminated"]]
+    assert arrivals and all(seen["holding"] == bits(seen)[1] for seen in arrivals)
+    assert "`task: reach`" in probe(written(ring, target={"r0": 1}))["refusal"]
+
+
+@pytest.mark.parametrize("limit", [{"max_states": 7}, {"max_transitions": 20}])
+def test_past_a_limit_there_is_no_model(probe, limit):
+    environment = network("apoptosis3.bn", target="011", initial="000", **limit)
+    assert probe(environment)["model"] is None
+    assert next(iter(limit)) in probe.error({**environment, "restrict": "finite-time"})
+
+
+def test_restriction_leaves_only_actions_that_get_closer(probe, written):
+    environment = written("a, b\nb, u\n", target="11", restrict="finite-time")
+    assert {step["action"] for step in probe(environment, steps=50)["walk"]} == {"1"}
+
+
+def test_starts_as_patterns_weights_or_a_file(probe, written, tmp_path):
+    def starts(initial):
+        answer = probe(written("a, a\nb, b\n", initial=initial), steps=400, episode_steps=1)
+        chances = {name: state["initial"] for name, state in answer["model"]["states"].items()}
+        for name, chance in chances.items():
+            drawn = sum(step["from"]["state"] == name for step in answer["walk"])
+            assert drawn / 400 == pytest.approx(chance, abs=0.1)
+        return chances
+
+    assert starts({"b": 1}) == starts("-1") == starts(["01", "11"]) == {"01": 0.5, "11": 0.5}
+    assert starts({"01": 0.2, "10": 0.8}) == {"01": 0.2, "10": 0.8}
+    file = tmp_path / "starts.csv"
+    for text in ["01\n11\n", "\ufeffMy starts\r\nstate\r\n\r\n'01\r\n11 # last", "b;a\n1;0\n1;1\n"]:
+        file.write_bytes(text.encode())
+        assert starts(str(file)) == {"01": 0.5, "11": 0.5}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffTargets,Functions,Probabilities\r\n\r\na,maj(a,b,u),.25\r\na,!b,3/4\r\nb,TRUE,",
+        'My network;;\ntargets;factors\n;;\na;"maj(a, b, u)";0,25\nb;1\na;!b;0,75 # the usual\n',
+        "a\tmaj(a, b, u)\t0.25\na\t\t! b\t0.75\nb\t1\nb\t0\t0\n",
+    ],
+)
+def test_files_as_people_save_them(probe, written, text):
+    clean = "a, maj(a, b, u), 0.25\na, !b, 0.75\nb, 1\n"
+    assert probe.states(written(text)) == probe.states(written(clean))
+
+
+@pytest.mark.parametrize(
+    ("text", "parameters", "message"),
+    [
+        ("a, a\nb, a[-1]\n", {}, ":2: 'a[' is a temporal form"),
+        ("a, timeis(3)\n", {}, "temporal"),
+        ("a, a, 0.5\na, !a, 0.4\n", {}, ":1: the probabilities of the 2 rule(s) for 'a'"),
+        ("a, a, -0.5\n", {}, "from 0 to 1"),
+        ("a, a, nan\n", {}, "from 0 to 1"),
+        ("a, (a & b\n", {}, "the rule ends"),
+        ("a, a b\n", {}, "expected & or |"),
+        ("a, a & 0.5\n", {}, "comma missing"),
+        ("a, sumgt(a, b)\n", {}, "whole number"),
+        ("a, " + "(" * 100000, {}, "nested"),
+        ("Erk, erk\n", {}, "'erk' has no rule"),
+        ("a, a\ntargets, factors\nb, a\n", {}, "above the header"),
+        ("# nothing\n", {}, "no rules"),
+        ("a, " + "|".join(f"u{i}" for i in range(70)), {}, "limit of 65536 actions"),
+        ("a, u\n", {"target": "01"}, "2 bits, but there are 1 nodes"),
+        ("a, u\n", {"target": {"u": 1}}, "unknown node 'u'"),
+        ("a, u\n", {"target": {"a": 2}}, "0 or 1"),
+        ("a, u\n", {"initial": "absent.txt"}, "neither a bit string nor a file"),
+        ("a, u\n", {"inputs": ["u", "u"]}, "twice"),
+    ],
+    ids=itertools.count(),
+)
+def test_faults_are_named(probe, written, text, parameters, message):
+    assert message in probe.error(written(text, **parameters))
