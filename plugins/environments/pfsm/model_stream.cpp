@@ -239,10 +239,9 @@ std::size_t choose_reward_model(const std::vector<std::string>& names, Reading& 
   if (wanted.is_nothing()) {
     const auto is_named = [](const std::string& name) { return !name.empty(); };
     if (names.size() > 1 && std::any_of(names.begin() + 1, names.end(), is_named)) {
-      reading.warnings.push_back(
-          fmt::format("{}: of the reward structures '{}' the first is used, as in PRISM. "
-                      "`reward_model` chooses another.",
-                      reading.path, fmt::join(names, "', '")));
+      reading.warnings.push_back(fmt::format("{}: of the reward structures '{}' the first is used. "
+                                             "`reward_model` chooses another.",
+                                             reading.path, fmt::join(names, "', '")));
     }
     return 0;
   }
