@@ -7,11 +7,13 @@
 namespace qloom::exporting {
 namespace {
 
+enum class Numerals : std::uint8_t { may_lead, may_not_lead };
+
 /// Adds the name as an identifier that is not yet among those taken, as both tools need.
-void add_identifier(std::string name, mdp::Names& taken) {
+void add_identifier(std::string name, mdp::Names& taken, Numerals numerals) {
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0) {
+  if (name.empty() || (numerals == Numerals::may_not_lead && name[0] >= '0' && name[0] <= '9')) {
     name.insert(0, "_");
   }
   std::string unique = name;
@@ -21,10 +23,10 @@ void add_identifier(std::string name, mdp::Names& taken) {
   taken.intern(unique);
 }
 
-mdp::Names action_identifiers(const mdp::Model& model) {
+mdp::Names action_identifiers(const mdp::Model& model, Numerals numerals) {
   mdp::Names identifiers;
   for (Action action = 0; action < model.action_names.size(); ++action) {
-    add_identifier(model.action_names[action], identifiers);
+    add_identifier(model.action_names[action], identifiers, numerals);
   }
   return identifiers;
 }
@@ -69,7 +71,7 @@ private:
     for (const State state : states) {
       by_state_[state].push_back(names.size());
     }
-    add_identifier(name, names);
+    add_identifier(name, names, Numerals::may_not_lead);
   }
 
   template <class Holds> std::vector<State> add_where(const std::string& name, Holds holds) {
@@ -186,7 +188,7 @@ void write_prism(const Subject& subject, Files& files) {
       subject.is_chain() ? fmt::format("{} {}\n", model.state_count(), subject.transition_count())
                          : fmt::format("{} {} {}\n", model.state_count(), subject.choice_count(),
                                        subject.transition_count());
-  const mdp::Names actions = action_identifiers(model);
+  const mdp::Names actions = action_identifiers(model, Numerals::may_not_lead);
   TextFile transitions(files.path(".tra"));
   transitions.print("{}", counts);
   print_rows(subject, transitions, [&](mdp::Choice choice, std::uint32_t transition) {
@@ -224,7 +226,7 @@ void write_storm(const Subject& subject, Files& files) {
 void write_drn(const Subject& subject, Files& files) {
   const mdp::Model& model = subject.model;
   const Labels labels(subject);
-  const mdp::Names actions = action_identifiers(model);
+  const mdp::Names actions = action_identifiers(model, Numerals::may_lead);
   const std::vector<std::string> structures = reward_structures(model);
   const bool has_two = structures.size() == 2;
   TextFile file(files.path(".drn"));

@@ -163,7 +163,7 @@ private:
     std::optional<double> chosen;
     std::size_t place = 0;
     do {
-      const double reward = rows_.number("reward");
+      const double reward = rows_.number("reward", true);
       if (place++ == reward_model_) {
         chosen = reward;
       }

@@ -96,15 +96,15 @@ public:
   /// A count that a header states.
   std::uint32_t count(std::string_view noun, std::uint64_t limit);
 
-  /// Finite; a decimal or a fraction.
-  double number(std::string_view noun) {
+  /// Finite; a decimal or a fraction. `in_list` lets a comma or a bracket end it.
+  double number(std::string_view noun, bool in_list = false) {
     const char* start = at_;
     double value = decimal();
     if (at_ != end_ && *at_ == '/') {
       ++at_;
       value /= decimal();
     }
-    if (!std::isfinite(value) || !at_field_end()) {
+    if (!std::isfinite(value) || !at_field_end(in_list)) {
       fail_number(start, noun);
     }
     skip_blanks();
@@ -127,8 +127,9 @@ private:
       ++at_;
     }
   }
-  [[nodiscard]] bool at_field_end() const {
-    return at_ == end_ || is_blank(*at_) || *at_ == ':' || *at_ == ']' || *at_ == ',';
+  [[nodiscard]] bool at_field_end(bool in_list = false) const {
+    return at_ == end_ || is_blank(*at_) || *at_ == ':' ||
+           (in_list && (*at_ == ']' || *at_ == ','));
   }
   double decimal() {
     double value = 0;
