@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+// A report reads nothing but a study's folder, so it can be made again at any time.
+// A folder that holds no study is an InputError.
+namespace qloom::report {
+
+/// Writes summary.csv, report.html and, on request, TensorBoard's event files. Returns the verdict
+/// for a terminal. If every trial is done and none has the metric or the curve that the settings
+/// name, the files say so and this throws an InputError.
+std::string write_report(const std::string& study_folder);
+
+/// Progress and failures. Writes nothing.
+std::string describe_status(const std::string& study_folder);
+
+/// Writes the controller and the ablation as LaTeX tables, and each figure's data as CSV.
+void export_report(const std::string& study_folder, const std::string& export_folder);
+
+} // namespace qloom::report

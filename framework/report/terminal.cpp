@@ -1,0 +1,222 @@
+#include "qloom/report/terminal.hpp"
+
+#include "qloom/report/console.hpp"
+#include "qloom/report/troubles.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace qloom::report {
+namespace {
+
+constexpr std::size_t most_controller_lines = 8;
+constexpr std::size_t most_controller_states = 100;
+constexpr std::size_t most_troubles_of_a_kind = 8;
+constexpr std::size_t most_variants_quoted = 12;
+
+void show_notes(Console& console, const std::vector<Note>& notes) {
+  for (const Note& note : notes) {
+    console.paragraph(note.heading + ": " + note.text);
+  }
+}
+
+void show_statements(Console& console, const std::vector<Statement>& statements) {
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    if (i == 0 || statements[i].source != statements[i - 1].source) {
+      console.skip();
+      console.paragraph(statements[i].source);
+    }
+    console.paragraph(statements[i].text, 2);
+  }
+}
+
+void show_controller(Console& console, const Trial& trial, const std::string& heading) {
+  const Controller controller = read_controller(trial, most_controller_states);
+  if (controller.actions.empty()) {
+    return;
+  }
+  std::vector<std::string> items;
+  for (const auto& [state, action] : controller.actions) {
+    items.push_back(state + " -> " + action);
+  }
+  console.skip();
+  console.paragraph(heading);
+  if (console.items(items, most_controller_lines) < items.size() || controller.is_cut) {
+    console.paragraph("... and more in " + trial.file("policy.csv"), 2);
+  }
+}
+
+/// "mean return 0.75, mean steps 3.5", from those of the results that the trial has.
+std::string list_results(const Trial& trial, std::string_view prefix,
+                         std::initializer_list<std::string> names) {
+  std::string text;
+  for (std::string name : names) {
+    if (const Result* result = trial.find(std::string(prefix) + name)) {
+      std::ranges::replace(name, '_', ' ');
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, brief(result->number, 6));
+    }
+  }
+  return text;
+}
+
+void show_evaluation(Console& console, const Summary& summary, const Trial& trial) {
+  if (trial.status != Status::done || !summary.study.has_learner()) {
+    return;
+  }
+  const auto show = [&](std::string_view heading, const std::string& text) {
+    if (!text.empty()) {
+      console.paragraph(fmt::format("{:<10}{}", heading, text), 2);
+    }
+  };
+  console.skip();
+  console.paragraph("evaluation");
+  show("trained", list_results(trial, "", {"steps", "episodes", "updates"}));
+  show("simulated", list_results(trial, "evaluation.", {"mean_return", "mean_steps"}));
+  show("exact", list_results(trial, "evaluation.", {"value", "optimal_value", "gap"}));
+  const double steps = summary.rows.front().steps_to_threshold.value;
+  if (!std::isnan(steps)) {
+    show("threshold", describe_threshold(summary.measures) +
+                          (std::isinf(steps) ? " never" : " after " + brief(steps) + " steps"));
+  }
+}
+
+/// The results of the analyses that say nothing in words.
+void show_silent_analyses(Console& console, const Study& study, const Trial& trial) {
+  const TextTable table = results_table(study, [&] {
+    std::vector<std::string> paths = result_paths(study);
+    std::erase_if(paths, [](const std::string& path) { return !path.starts_with("analyses."); });
+    return paths;
+  }());
+  std::vector<Statement> statements;
+  for (auto column = table.begin() + 1; column != table.end(); ++column) {
+    if (std::ranges::count(trial.verdict, column->group, &Statement::source) == 0) {
+      statements.push_back({column->group, column->heading + ": " + column->cells[0].text});
+    }
+  }
+  show_statements(console, statements);
+}
+
+void show_only_trial(Console& console, const Summary& summary) {
+  const Trial& trial = summary.study.variants.front().trials.front();
+  show_controller(console, trial, "controller (state -> action)");
+  show_evaluation(console, summary, trial);
+  show_statements(console, trial.verdict);
+  if (trial.status != Status::failed) {
+    show_silent_analyses(console, summary.study, trial);
+  }
+}
+
+void show_statistics(Console& console, const Summary& summary) {
+  const Measures& measures = summary.measures;
+  if (std::ranges::none_of(summary.rows, &Row::scored)) {
+    return;
+  }
+  const TextTable table = statistics_table(summary);
+  const bool has_intervals = summary.study.trial_count() > summary.study.variants.size();
+  console.skip();
+  console.paragraph(describe_metric(measures) +
+                    (has_intervals ? ", with " + percent(1 - summary.risk()) + " intervals" : ""));
+  console.table(table);
+  std::string key;
+  if (std::ranges::count(table, "area", &Column::heading) > 0) {
+    key = fmt::format("area: the mean of {} over training. ", measures.curve);
+  }
+  if (measures.threshold) {
+    key += fmt::format("steps: the median until {}.", describe_threshold(measures));
+  }
+  if (!key.empty()) {
+    console.paragraph(key, 2);
+  }
+}
+
+void show_comparisons(Console& console, const Summary& summary) {
+  if (summary.tests > 0) {
+    console.skip();
+    console.paragraph(fmt::format("comparisons (permutation tests, p adjusted for {})",
+                                  counted(summary.tests, "comparison")));
+    console.table(comparison_table(summary));
+  }
+  if (summary.count(Verdict::no_scores) < summary.comparisons()) {
+    console.skip();
+    show_notes(console, conclusions(summary));
+  }
+}
+
+/// What each variant's only trial says beyond what all say.
+void show_own_verdicts(Console& console, const Study& study, const std::vector<Statement>& shared) {
+  for (const Variant& variant : study.variants) {
+    std::vector<Statement> own;
+    for (const Statement& line : variant.trials.front().verdict) {
+      if (std::ranges::find(shared, line) == shared.end()) {
+        own.push_back({line.source + " (" + variant.name + ')', line.text});
+      }
+    }
+    show_statements(console, own);
+  }
+}
+
+void show_results(Console& console, const Summary& summary) {
+  const Study& study = summary.study;
+  std::vector<std::string> paths = result_paths(study);
+  std::erase_if(paths, [](const std::string& path) {
+    return !path.starts_with("analyses.") && path != "evaluation.gap";
+  });
+  if (!paths.empty()) {
+    console.skip();
+    console.paragraph(study.trial_count() > study.variants.size()
+                          ? "results (means over the seeds, or how many are true)"
+                          : "results");
+    console.table(results_table(study, paths));
+  }
+}
+
+void show_study(Console& console, const Summary& summary) {
+  const Study& study = summary.study;
+  const std::vector<Statement> shared = shared_verdict(study);
+  if (study.variants.size() == 1) {
+    const Trial& first = study.variants.front().trials.front();
+    show_controller(console, first, fmt::format("controller of seed {}", first.seed));
+  }
+  show_statements(console, shared);
+  if (!is_statistical(study) && study.variants.size() <= most_variants_quoted) {
+    show_own_verdicts(console, study, shared);
+  }
+  show_results(console, summary);
+  if (is_statistical(study)) {
+    show_statistics(console, summary);
+    show_comparisons(console, summary);
+  }
+}
+
+} // namespace
+
+std::string verdict_text(const Summary& summary) {
+  const Study& study = summary.study;
+  Console console;
+  console.paragraph(study.name + ": " + describe_progress(study));
+  if (study.trial_count() == 1) {
+    show_only_trial(console, summary);
+  } else {
+    show_study(console, summary);
+  }
+  console.skip();
+  show_notes(console, caveats(summary));
+  show_notes(console, troubles(study, most_troubles_of_a_kind));
+  console.skip();
+  console.paragraph("Report: " + study.file("report.html"));
+  return console.text();
+}
+
+std::string status_text(const Study& study) {
+  Console console;
+  console.paragraph(study.name + ": " + describe_progress(study));
+  console.skip();
+  console.table(progress_table(study));
+  console.skip();
+  show_notes(console, troubles(study, SIZE_MAX));
+  return console.text();
+}
+
+} // namespace qloom::report
