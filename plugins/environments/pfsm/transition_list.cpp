@@ -12,9 +12,15 @@
 
 namespace qloom::pfsm {
 
-void TransitionList::declare(std::string_view state) {
-  declared_.intern(state);
-  model_.state_names.intern(state);
+State TransitionList::declare(std::string_view state) {
+  // A state's rows mostly stand together, and looking a name up is the costly part of reading.
+  if (last_declared_ == no_state || state != last_declared_name_) {
+    last_declared_name_ = state;
+    last_declared_ = model_.state_names.intern(state);
+    is_declared_.resize(model_.state_names.size());
+    is_declared_[last_declared_] = 1;
+  }
+  return last_declared_;
 }
 
 void TransitionList::add(std::string_view state, std::string_view action, std::string_view next,
@@ -26,8 +32,7 @@ void TransitionList::add(std::string_view state, std::string_view action, std::s
                                  "DRN or PRISM files for larger models.",
                                  most_listed));
   }
-  declared_.intern(state);
-  entries_.push_back({model_.state_names.intern(state), model_.action_names.intern(action),
+  entries_.push_back({declare(state), model_.action_names.intern(action),
                       model_.state_names.intern(next), static_cast<std::uint32_t>(line),
                       weights.probability, weights.reward.value_or(0), weights.cost.value_or(0)});
   has_rewards_ = has_rewards_ || weights.reward;
@@ -38,6 +43,7 @@ mdp::Model TransitionList::assemble(Reading& reading) && {
   if (entries_.empty()) {
     throw InputError(file_, "the model has no transitions. Add some.");
   }
+  is_declared_.resize(model_.state_names.size());
   refuse_misspelt_states(reading);
   sort_entries();
   std::vector<State> dead_ends;
@@ -82,34 +88,30 @@ void TransitionList::sort_entries() {
 }
 
 void TransitionList::refuse_misspelt_states(const Reading& reading) const {
-  if (declared_.size() == model_.state_names.size()) {
+  if (std::ranges::count(is_declared_, 0) == 0) {
     return;
   }
   // Bounds the time spent where a large model has many dead ends.
   constexpr std::size_t most_comparisons = 1'000'000;
-  const std::vector<std::string> known = declared_.first(most_comparisons);
-  std::size_t comparisons = 0;
-  mdp::StateSet seen(model_.state_names.size());
-  for (const Entry& entry : entries_) {
-    if (std::exchange(seen[entry.next], 1) != 0 || comparisons >= most_comparisons) {
-      continue;
+  mdp::StateSet is_settled = is_declared_;
+  std::vector<std::string> known;
+  for (State state = 0; state < is_settled.size(); ++state) {
+    std::string name = model_.state_names[state];
+    if (is_settled[state] != 0 || reading.mentioned.contains(name)) {
+      is_settled[state] = 1;
+      known.push_back(std::move(name));
     }
-    const std::string name = model_.state_names[entry.next];
-    if (declared_.find(name) || reading.mentioned.contains(name)) {
+  }
+  std::size_t comparisons = 0;
+  for (const Entry& entry : entries_) {
+    if (std::exchange(is_settled[entry.next], 1) != 0 || comparisons >= most_comparisons) {
       continue;
     }
     comparisons += known.size();
+    const std::string name = model_.state_names[entry.next];
     std::vector<std::string> similar;
-    for (const std::string& other : known) {
-      if (resembles(name, other)) {
-        similar.push_back(other);
-      }
-    }
-    for (const std::string& other : reading.mentioned) {
-      if (!declared_.find(other) && model_.state_names.find(other) && resembles(name, other)) {
-        similar.push_back(other);
-      }
-    }
+    std::ranges::copy_if(known, std::back_inserter(similar),
+                         [&](const std::string& other) { return resembles(name, other); });
     if (!similar.empty()) {
       throw InputError(file_.at_line(entry.line),
                        fmt::format("unknown state '{}': no transitions leave it. {} If the machine "

@@ -20,7 +20,7 @@ public:
   explicit TransitionList(Location file) : file_(std::move(file)) {}
 
   /// A state that is meant to exist, even if it gets no transitions.
-  void declare(std::string_view state);
+  State declare(std::string_view state);
   /// An action whose probabilities are all 0 is not legal in that state.
   void add(std::string_view state, std::string_view action, std::string_view next,
            const Weights& weights, std::size_t line);
@@ -44,7 +44,9 @@ private:
 
   Location file_;
   mdp::Model model_;
-  mdp::Names declared_;
+  mdp::StateSet is_declared_;
+  std::string last_declared_name_;
+  State last_declared_ = no_state;
   std::vector<Entry> entries_;
   bool has_rewards_ = false;
   bool has_costs_ = false;
