@@ -1,0 +1,1 @@
+qloom_add_plugin(acrobot SOURCES acrobot.cpp LIBRARIES qloom::mdp)

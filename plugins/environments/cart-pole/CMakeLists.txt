@@ -1,0 +1,1 @@
+qloom_add_plugin(cart-pole SOURCES cart_pole.cpp LIBRARIES qloom::mdp)

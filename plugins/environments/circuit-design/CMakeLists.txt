@@ -1,0 +1,1 @@
+qloom_add_plugin(circuit-design SOURCES circuit_design.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(mountain-car SOURCES mountain_car.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(pendulum SOURCES pendulum.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(power-grid SOURCES power_grid.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(sensor-calibration SOURCES sensor_calibration.cpp LIBRARIES qloom::mdp)
