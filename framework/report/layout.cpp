@@ -159,6 +159,9 @@ std::vector<Group> lay_out(const Study& study) {
   }
   for (Group& group : groups) {
     group.label = namer.name(group, true);
+    for (const auto& [key, value] : environment_of(group.cell)) {
+      group.environment += (group.environment.empty() ? "" : ", ") + key + '=' + value;
+    }
   }
   return groups;
 }

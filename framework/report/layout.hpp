@@ -15,6 +15,8 @@ struct Group {
   std::vector<std::size_t> variants; ///< One for each stratum.
   std::optional<std::size_t> base;   ///< The group that it is compared with.
 
+  std::string environment; ///< The sweep's values that tell it from others.
+
   [[nodiscard]] bool is_pooled() const { return variants.size() > 1; }
 };
 

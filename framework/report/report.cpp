@@ -1,6 +1,7 @@
 #include "qloom/report/report.hpp"
 
 #include "qloom/report/export.hpp"
+#include "qloom/report/page.hpp"
 #include "qloom/report/summary_csv.hpp"
 #include "qloom/report/tensorboard.hpp"
 #include "qloom/report/terminal.hpp"
@@ -13,6 +14,7 @@ std::string write_report(const std::string& study_folder) {
   const Summary summary = summarize(read_study(study_folder));
   const Study& study = summary.study;
   write_summary_csv(summary, study.file("summary.csv"));
+  write_page(summary, study.file("report.html"));
   if (study.settings.tensorboard) {
     write_event_files(study);
   }

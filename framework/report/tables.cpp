@@ -184,6 +184,20 @@ TextTable ablation_table(const Summary& summary) {
   return table.finish();
 }
 
+std::string explain_columns(const Measures& measures, const TextTable& statistics) {
+  const auto has = [&](const char* heading) {
+    return std::ranges::count(statistics, heading, &Column::heading) > 0;
+  };
+  std::string text = has("IQM") ? "IQM is the mean of the middle half. " : "";
+  if (has("area")) {
+    text += fmt::format("Area is the mean of {} over training. ", measures.curve);
+  }
+  if (has("steps")) {
+    text += fmt::format("Steps is the median until {}.", describe_threshold(measures));
+  }
+  return text;
+}
+
 Digest digest_of(const Variant& variant, std::string_view path) {
   std::map<std::string, std::size_t> counts;
   std::size_t total = 0;

@@ -30,6 +30,9 @@ TextTable ablation_table(const Summary& summary);
 TextTable results_table(const Study& study, const std::vector<std::string>& paths);
 TextTable progress_table(const Study& study);
 
+/// What the less obvious columns of the statistics mean.
+std::string explain_columns(const Measures& measures, const TextTable& statistics);
+
 /// One result over a variant's trials that have it.
 struct Digest {
   std::string text;        ///< The value if all agree; else the mean, or how often each occurs.

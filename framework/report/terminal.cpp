@@ -119,13 +119,7 @@ void show_statistics(Console& console, const Summary& summary) {
   console.paragraph(describe_metric(measures) +
                     (has_intervals ? ", with " + percent(1 - summary.risk()) + " intervals" : ""));
   console.table(table);
-  std::string key;
-  if (std::ranges::count(table, "area", &Column::heading) > 0) {
-    key = fmt::format("area: the mean of {} over training. ", measures.curve);
-  }
-  if (measures.threshold) {
-    key += fmt::format("steps: the median until {}.", describe_threshold(measures));
-  }
+  const std::string key = explain_columns(measures, table);
   if (!key.empty()) {
     console.paragraph(key, 2);
   }

@@ -1,0 +1,128 @@
+// Learning curves. With many variants, the chosen ones are in colour and the rest in grey.
+
+const CURVES = {
+  "training.return": ["Training return", "return of an episode"],
+  "evaluation.mean_return": ["Greedy evaluation", "mean return"],
+  "evaluation.value": ["Exact value of the greedy policy", "value"],
+  "evaluation.gap": ["Gap to the optimum", "share of the optimal value"],
+  "training.length": ["Training episodes' length", "steps"],
+  "evaluation.mean_steps": ["Greedy episodes' length", "mean steps"],
+};
+const CHOSEN_OF_MANY = 5;
+const MOST_GREY_CURVES = 100;
+
+const bandOf = (row, name) => row.bands.find((band) => band.name === name && band.x.length > 1);
+const columnOf = (band, index) => band.y.map((estimate) => estimate[index]);
+
+/** One closed outline for each stretch over which the interval is defined. */
+function bandOutline(band) {
+  const stretches = [[]];
+  band.y.forEach(([, low, high], index) => {
+    low === null ? stretches.push([]) : stretches.at(-1).push([band.x[index], low, high]);
+  });
+  const points = stretches.filter((stretch) => stretch.length > 1).flatMap((stretch) => [
+    ...stretch.map(([x, low]) => [x, low]),
+    ...stretch.map(([x, , high]) => [x, high]).reverse(),
+    [null, null],
+  ]);
+  return {x: points.map(([x]) => x), y: points.map(([, y]) => y)};
+}
+
+function curvesPlot(summary, name, rows, colours) {
+  const lineOf = (row, line) => ({
+    x: bandOf(row, name).x, y: columnOf(bandOf(row, name), 0), mode: "lines", line,
+    name: shortened(row.label, 70), hoverinfo: "x+y+name", showlegend: colours.has(row),
+  });
+  const chosen = rows.filter((row) => colours.has(row));
+  const others = rows.filter((row) => !colours.has(row)).slice(0, MOST_GREY_CURVES);
+  const data = [
+    ...others.map((row) => lineOf(row, {color: "#dde2e8", width: 1})),
+    ...chosen.map((row) => ({
+      ...bandOutline(bandOf(row, name)), mode: "none", fill: "toself", hoverinfo: "skip",
+      fillcolor: translucent(colours.get(row), 0.15), showlegend: false,
+    })),
+    ...chosen.map((row) => lineOf(row, {color: colours.get(row), width: 2})),
+  ];
+  if (summary.raw?.name === name) {
+    data.unshift({
+      x: summary.raw.x, y: summary.raw.y, mode: "lines", hoverinfo: "x+y", showlegend: false,
+      line: {color: translucent(PALETTE[0], 0.25), width: 1},
+    });
+  }
+  const units = unique(rows.map((row) => bandOf(row, name).unit));
+  const hasThreshold = name === summary.curve && summary.threshold !== null;
+  return {
+    data,
+    layout: {
+      xaxis: axis(units.join(" or "), {rangemode: "tozero"}),
+      yaxis: axis(CURVES[name]?.[1] ?? name.split(".").at(-1)),
+      shapes: hasThreshold ? [ruleAt("y", summary.threshold)] : [],
+      legend: {orientation: "h", yref: "container", y: 0, yanchor: "bottom"},
+    },
+  };
+}
+
+/** All of a few variants. Of many, the first and others from the best to the worst. */
+function chosenAtFirst(rows) {
+  if (rows.length <= PALETTE.length) {
+    return rows;
+  }
+  const ranked = rows.slice(1).sort((a, b) => a.mean[0] - b.mean[0]);
+  const spread = Array.from({length: CHOSEN_OF_MANY},
+    (_, index) => ranked[Math.round(index * (ranked.length - 1) / (CHOSEN_OF_MANY - 1))]);
+  return [rows[0], ...spread];
+}
+
+function showCurvesOf(summary, rows, parent) {
+  const colours = new Map(chosenAtFirst(rows).map((row, index) => [row, colourAt(index)]));
+  const names = unique([...Object.keys(CURVES), ...rows.flatMap((row) => row.bands.map((b) => b.name))])
+    .filter((name) => rows.some((row) => bandOf(row, name)));
+  const figures = make("div", {className: "figures"});
+  const drawFigures = () => {
+    clear(figures);
+    figures.append(...names.map((name) => card({
+      title: CURVES[name]?.[0] ?? name.replace(/^training\./, ""), subtitle: name, height: 290,
+      plot: () => curvesPlot(summary, name, rows.filter((row) => bandOf(row, name)), colours),
+    })));
+  };
+  const chipOf = (row) => {
+    const chip = make("button", {className: "chip", title: row.name}, row.label);
+    const paint = () => {
+      chip.ariaPressed = String(colours.has(row));
+      chip.style.setProperty("--colour", colours.get(row) ?? "");
+    };
+    chip.onclick = () => {
+      if (!colours.delete(row)) {
+        const used = [...colours.values()];
+        colours.set(row, PALETTE.find((colour) => !used.includes(colour)) ?? colourAt(used.length));
+      }
+      paint();
+      drawFigures();
+    };
+    paint();
+    return chip;
+  };
+  clear(parent);
+  if (summary.rows.length > 1) {
+    const chosenFirst = unique([...colours.keys(), ...rows]);
+    parent.append(make("div", {className: "controls"}, ...chosenFirst.map(chipOf)));
+  }
+  parent.append(figures);
+  drawFigures();
+}
+
+/** Environments differ in scale, so variants that can be compared are shown on one at a time. */
+function showCurves(summary, section) {
+  const rows = summary.rows.filter((row) => row.bands.length > 0);
+  const environments = unique(rows.map((row) => row.environment));
+  const shown = make("div");
+  const show = (index) => showCurvesOf(
+    summary, rows.filter((row) => index === 0 || row.environment === environments[index - 1]), shown);
+  const byEnvironment = environments.length > 1 && environments.length < rows.length;
+  if (byEnvironment) {
+    section.append(make("div", {className: "controls"},
+      menu("Environment", ["all", ...environments], 1, show)));
+  }
+  section.append(shown);
+  show(byEnvironment ? 1 : 0);
+}
