@@ -50,8 +50,8 @@ def our_values(trial: Path, key: str) -> list[float]:
 def storm_values(model: Any, formula: str) -> list[float]:
     environment = stormpy.environments.sound()
     precision = stormpy.Rational("1/1000000000")
-    environment.solver.minmax.precision = precision
-    environment.solver.native.precision = precision
+    environment.solver().min_max().precision = precision
+    environment.solver().native().precision = precision
     (question,) = stormpy.parse_properties(formula)
     result = stormpy.model_checking(model, question, environment=environment)
     return [float(result.get_value(state)) for state in range(model.nr_states)]

@@ -67,6 +67,7 @@ SAME_MACHINE = {
     "percent.csv": CLEAN.replace("0.25", "25%").replace("0.75", "75.0 %"),
     "zeros.csv": CLEAN + "X2,U1,X1,0\nX2,U1,X2,0\nX1,U1,X10,0\nX10,U2,,0\n",
     "matrix.csv": MATRIX,
+    "matrix-lower-case.csv": MATRIX.replace("X1,X2,X10", "x1,x2,x10"),
     "matrix-semicolons.csv": MATRIX.replace(",", ";").replace(".", ","),
     "matrix-totals.csv": "".join(
         f"{line},{extra}\n"
@@ -93,6 +94,8 @@ def test_gzipped(qloom, name):
 
 
 REFUSED = [
+    ("m.csv", CLEAN.replace("X1,U1,X2", "X7,U1,X2"), ["m.csv:2:", "rest is with state 'X7'"]),
+    ("m.csv", CLEAN + "x2,U1,X1,1\n", ["m.csv:9:", "lead to it. Did you mean 'X2'"]),
     ("m.csv", CLEAN.replace("0.75", "0.7"), ["m.csv:2:", "'X1'", "'U1'", "0.95"]),
     ("m.csv", CLEAN.replace("1/3", "0.33"), ["m.csv:4:", "0.99"]),
     ("m.csv", CLEAN + "X1,U1,X2,0.75\n", ["m.csv:9:", "twice", "line 3"]),

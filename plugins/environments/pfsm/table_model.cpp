@@ -54,12 +54,35 @@ void read_rows(Table& table, TransitionList& transitions) {
   }
 }
 
+/// The header, with each state that it names in another case spelt as elsewhere.
+std::vector<std::string> respelt_header(const Table& table, const mdp::Names& states,
+                                        const Reading& reading) {
+  std::vector<std::string> known = states.first(states.size());
+  known.insert(known.end(), reading.mentioned.begin(), reading.mentioned.end());
+  const mdp::Names headings(table.header());
+  std::multimap<std::string, std::string> without_column;
+  for (const std::string& name : mdp::Names(known).first(known.size())) {
+    if (!headings.find(name)) {
+      without_column.emplace(io::lower_case(name), name);
+    }
+  }
+  std::vector<std::string> header = table.header();
+  for (std::string& heading : header) {
+    const std::string lowered = io::lower_case(heading);
+    if (!states.find(heading) && without_column.count(lowered) == 1) {
+      heading = without_column.find(lowered)->second;
+    }
+  }
+  return header;
+}
+
 /// What a column of the matrix form holds.
 enum class Role : std::uint8_t { ignored, state_with_rows, state_without_rows };
 
 /// A column named after a state with rows is a state. Any other is one if it holds a probability,
 /// unless it adds to a row that is complete without it, as a column of totals or notes does.
-std::vector<Role> roles_of_columns(const std::string& path, const mdp::Names& states) {
+std::vector<Role> roles_of_columns(const std::string& path, const std::vector<std::string>& header,
+                                   const mdp::Names& states) {
   Table table(path);
   std::vector<Role> roles(table.header().size(), Role::ignored);
   std::vector<std::size_t> listed;
@@ -68,7 +91,7 @@ std::vector<Role> roles_of_columns(const std::string& path, const mdp::Names& st
     if (table.is_common(column) || table.header()[column].empty()) {
       continue;
     }
-    const bool has_rows = states.find(table.header()[column]).has_value();
+    const bool has_rows = states.find(header[column]).has_value();
     (has_rows ? listed : open).push_back(column);
     roles[column] = has_rows ? Role::state_with_rows : Role::ignored;
   }
@@ -105,7 +128,8 @@ void refuse_hidden_transition(const Table& table, const std::vector<Role>& roles
   }
 }
 
-void read_matrix_rows(Table& table, const std::vector<Role>& roles, TransitionList& transitions) {
+void read_matrix_rows(Table& table, const std::vector<std::string>& header,
+                      const std::vector<Role>& roles, TransitionList& transitions) {
   while (table.next()) {
     const std::string_view state = table.name(table.state);
     const std::string_view action = table.name(table.action);
@@ -117,7 +141,7 @@ void read_matrix_rows(Table& table, const std::vector<Role>& roles, TransitionLi
       }
       weights.probability = table.probability(column);
       if (weights.probability > 0) {
-        transitions.add(state, action, table.header()[column], weights, table.line_number());
+        transitions.add(state, action, header[column], weights, table.line_number());
         is_legal = true;
       }
     }
@@ -135,9 +159,9 @@ mdp::Names states_with_rows(const std::string& path) {
   return states;
 }
 
-void read_matrix(Table& table, const std::string& path, const mdp::Names& states,
-                 TransitionList& transitions) {
-  const std::vector<Role> roles = roles_of_columns(path, states);
+void read_matrix(Table& table, const std::string& path, const std::vector<std::string>& header,
+                 const mdp::Names& states, TransitionList& transitions) {
+  const std::vector<Role> roles = roles_of_columns(path, header, states);
   // Where a state with rows lacks a column, a column without rows may be its name misspelt.
   const bool is_complete =
       std::cmp_greater_equal(std::ranges::count(roles, Role::state_with_rows), states.size());
@@ -145,15 +169,15 @@ void read_matrix(Table& table, const std::string& path, const mdp::Names& states
     transitions.declare(states[state]);
   }
   for (std::size_t column = 0; column < roles.size(); ++column) {
-    if (roles[column] == Role::state_without_rows && !io::is_utf8(table.header()[column])) {
+    if (roles[column] == Role::state_without_rows && !io::is_utf8(header[column])) {
       throw InputError(table.header_location(),
                        "the header is not UTF-8 text. Save the file as \"CSV UTF-8\".");
     }
     if (roles[column] == Role::state_without_rows && is_complete) {
-      transitions.declare(table.header()[column]);
+      transitions.declare(header[column]);
     }
   }
-  read_matrix_rows(table, roles, transitions);
+  read_matrix_rows(table, header, roles, transitions);
 }
 
 /// Ignoring such a column would silently put the default rewards in place of the model's.
@@ -176,8 +200,9 @@ mdp::Model read_table_model(Reading& reading) {
       table.find_column(next_heading) && table.find_column(probability_heading);
   const mdp::Names states = has_row_form ? mdp::Names() : states_with_rows(reading.path);
   const auto is_state = [&](const std::string& name) { return states.find(name).has_value(); };
-  if (std::ranges::any_of(table.header(), is_state)) {
-    read_matrix(table, reading.path, states, transitions);
+  const std::vector<std::string> header = respelt_header(table, states, reading);
+  if (std::ranges::any_of(header, is_state)) {
+    read_matrix(table, reading.path, header, states, transitions);
   } else {
     refuse_misspelt_reward(table);
     read_rows(table, transitions);

@@ -2,6 +2,7 @@
 
 #include "model_rules.hpp"
 
+#include <qloom/io/line_reader.hpp>
 #include <qloom/sdk/text.hpp>
 
 #include <fmt/format.h>
@@ -45,17 +46,16 @@ mdp::Model TransitionList::assemble(Reading& reading) && {
   }
   is_declared_.resize(model_.state_names.size());
   refuse_misspelt_states(reading);
+  refuse_stray_case();
   sort_entries();
   std::vector<State> dead_ends;
-  auto first = entries_.begin();
+  std::size_t first = 0;
   for (State state = 0; state < model_.state_names.size(); ++state) {
-    while (first != entries_.end() && first->state == state) {
-      const auto last = std::find_if(first, entries_.end(), [&](const Entry& entry) {
-        return entry.state != state || entry.action != first->action;
-      });
-      refuse_repeats({first, last});
-      add_choice({first, last});
-      first = last;
+    while (first < entries_.size() && entries_[first].state == state) {
+      const std::span<const Entry> choice = choice_at(first);
+      refuse_repeats(choice);
+      add_choice(choice);
+      first += choice.size();
     }
     if (model_.action.size() == model_.first_choice.back()) {
       const Entry loop{.state = state, .action = 0, .next = state, .probability = 1};
@@ -121,6 +121,31 @@ void TransitionList::refuse_misspelt_states(const Reading& reading) const {
   }
 }
 
+/// Rows for `x3` beside `X3` would silently take their actions from it. Nothing leads to such a
+/// state.
+void TransitionList::refuse_stray_case() const {
+  mdp::StateSet is_entered(model_.state_names.size());
+  for (const Entry& entry : entries_) {
+    is_entered[entry.next] = 1;
+  }
+  std::map<std::string, const Entry*> never_entered;
+  for (const Entry& entry : entries_) {
+    if (is_entered[entry.state] == 0) {
+      never_entered.emplace(io::lower_case(model_.state_names[entry.state]), &entry);
+    }
+  }
+  for (State state = 0; state < is_entered.size() && !never_entered.empty(); ++state) {
+    const auto stray = never_entered.find(io::lower_case(model_.state_names[state]));
+    if (stray != never_entered.end() && stray->second->state != state) {
+      throw InputError(file_.at_line(stray->second->line),
+                       fmt::format("unknown state '{}': no transitions lead to it. Did you mean "
+                                   "'{}'? If not, let the names differ in more than case.",
+                                   model_.state_names[stray->second->state],
+                                   model_.state_names[state]));
+    }
+  }
+}
+
 void TransitionList::refuse_repeats(std::span<const Entry> choice) const {
   for (std::size_t i = 1; i < choice.size(); ++i) {
     const Entry& entry = choice[i];
@@ -140,11 +165,7 @@ void TransitionList::add_choice(std::span<const Entry> choice) {
   double sum = 0;
   double cost = 0;
   bool has_one_cost = true;
-  std::uint32_t first_line = UINT32_MAX;
-  std::uint32_t last_line = 0;
   for (const Entry& entry : choice) {
-    first_line = std::min(first_line, entry.line);
-    last_line = std::max(last_line, entry.line);
     if (entry.probability > 0) {
       model_.add_transition(entry.next, entry.probability);
       sum += entry.probability;
@@ -159,20 +180,47 @@ void TransitionList::add_choice(std::span<const Entry> choice) {
     return;
   }
   if (!is_near_one(sum, model_.next.size() - start)) {
-    const std::string lines =
-        first_line == last_line ? "" : fmt::format(" (lines {} to {})", first_line, last_line);
-    throw InputError(
-        file_.at_line(first_line),
-        fmt::format("the probabilities of state '{}' under action '{}'{} sum to {:.9g}, "
-                    "not to 1. Correct them; write a third as 1/3 or 0.333333.",
-                    model_.state_names[choice.front().state],
-                    model_.action_names[choice.front().action], lines, sum));
+    refuse_sum(choice, sum);
   }
   rescale(std::span(model_.probability).subspan(start), sum);
   model_.close_choice(choice.front().action);
   if (has_costs_) {
     model_.cost.push_back(has_one_cost ? choice.front().cost : cost / sum);
   }
+}
+
+void TransitionList::refuse_sum(std::span<const Entry> choice, double sum) const {
+  const auto describe = [this](const Entry& entry) {
+    return fmt::format("state '{}' under action '{}'", model_.state_names[entry.state],
+                       model_.action_names[entry.action]);
+  };
+  std::string remedy = "Correct them; write a third as 1/3 or 0.333333.";
+  for (std::size_t first = 0; first < entries_.size(); first += choice_at(first).size()) {
+    const Entry& other = entries_[first];
+    double joint_sum = sum;
+    for (const Entry& entry : choice_at(first)) {
+      joint_sum += entry.probability;
+    }
+    if ((other.state == choice.front().state) != (other.action == choice.front().action) &&
+        is_near_one(joint_sum, choice.size())) {
+      remedy = fmt::format("The rest is with {} at {}. Did you mean one name for both?",
+                           describe(other), file_.at_line(other.line).text());
+    }
+  }
+  const auto [top, bottom] = std::ranges::minmax(choice, {}, &Entry::line);
+  const std::string lines =
+      top.line == bottom.line ? "" : fmt::format(" (lines {} to {})", top.line, bottom.line);
+  throw InputError(file_.at_line(top.line),
+                   fmt::format("the probabilities of {}{} sum to {:.9g}, not to 1. {}",
+                               describe(top), lines, sum, remedy));
+}
+
+std::span<const TransitionList::Entry> TransitionList::choice_at(std::size_t first) const {
+  const std::span<const Entry> rest = std::span(entries_).subspan(first);
+  const auto is_other = [&](const Entry& entry) {
+    return entry.state != rest.front().state || entry.action != rest.front().action;
+  };
+  return {rest.begin(), std::ranges::find_if(rest, is_other)};
 }
 
 } // namespace qloom::pfsm

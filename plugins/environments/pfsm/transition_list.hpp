@@ -39,8 +39,12 @@ private:
 
   void sort_entries();
   void refuse_misspelt_states(const Reading& reading) const;
+  void refuse_stray_case() const;
   void refuse_repeats(std::span<const Entry> choice) const;
   void add_choice(std::span<const Entry> choice);
+  [[noreturn]] void refuse_sum(std::span<const Entry> choice, double sum) const;
+  /// The entries, once sorted, of the choice that starts at `first`.
+  [[nodiscard]] std::span<const Entry> choice_at(std::size_t first) const;
 
   Location file_;
   mdp::Model model_;
