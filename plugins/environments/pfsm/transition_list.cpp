@@ -46,8 +46,8 @@ mdp::Model TransitionList::assemble(Reading& reading) && {
   }
   is_declared_.resize(model_.state_names.size());
   refuse_misspelt_states(reading);
-  refuse_stray_case();
   sort_entries();
+  refuse_stray_case();
   std::vector<State> dead_ends;
   std::size_t first = 0;
   for (State state = 0; state < model_.state_names.size(); ++state) {
@@ -134,9 +134,13 @@ void TransitionList::refuse_stray_case() const {
       never_entered.emplace(io::lower_case(model_.state_names[entry.state]), &entry);
     }
   }
+  const auto lacks = [this](State state, Action action) {
+    const auto choice_of = [](const Entry& entry) { return std::pair(entry.state, entry.action); };
+    return !std::ranges::binary_search(entries_, std::pair(state, action), {}, choice_of);
+  };
   for (State state = 0; state < is_entered.size() && !never_entered.empty(); ++state) {
     const auto stray = never_entered.find(io::lower_case(model_.state_names[state]));
-    if (stray != never_entered.end() && stray->second->state != state) {
+    if (stray != never_entered.end() && lacks(state, stray->second->action)) {
       throw InputError(file_.at_line(stray->second->line),
                        fmt::format("unknown state '{}': no transitions lead to it. Did you mean "
                                    "'{}'? If not, let the names differ in more than case.",
