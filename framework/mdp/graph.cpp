@@ -134,14 +134,14 @@ Paths find_almost_sure(const ChoiceGraph& graph, const ChoiceSet& allowed, const
   return find_paths(graph, safe, target);
 }
 
-StateSet holdable_subset(const ChoiceGraph& graph, StateSet set) {
+StateSet holdable_subset(const ChoiceGraph& graph, const ChoiceSet& allowed, StateSet set) {
   const Model& model = graph.model();
   ChoiceSet holds(model.action.size());
   std::vector<std::uint32_t> holding_choices(model.state_count());
   std::vector<State> lost;
   for (const State state : members_of(set)) {
     for (const Choice choice : model.choices(state)) {
-      holds[choice] = stays_in(model, choice, set) ? 1 : 0;
+      holds[choice] = allowed[choice] != 0 && stays_in(model, choice, set) ? 1 : 0;
       holding_choices[state] += holds[choice];
     }
     if (holding_choices[state] == 0) {

@@ -2,6 +2,7 @@
 
 #include "qloom/mdp/model.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,6 +16,11 @@ using ChoiceSet = std::vector<std::uint8_t>;
 inline ChoiceSet all_choices(const Model& model) {
   ChoiceSet all(model.action.size(), 1);
   return all;
+}
+
+/// Of a StateSet or a ChoiceSet.
+inline bool has_member(const StateSet& set) {
+  return std::find(set.begin(), set.end(), 1) != set.end();
 }
 
 /// A model with its transitions also indexed backward. The model must outlive it.
@@ -68,7 +74,7 @@ Paths find_paths(const ChoiceGraph& graph, const ChoiceSet& allowed, const State
 Paths find_almost_sure(const ChoiceGraph& graph, const ChoiceSet& allowed, const StateSet& target);
 
 /// The largest subset of `set` that some policy never leaves.
-StateSet holdable_subset(const ChoiceGraph& graph, StateSet set);
+StateSet holdable_subset(const ChoiceGraph& graph, const ChoiceSet& allowed, StateSet set);
 
 /// The states that can be reached from `starts`, including those.
 StateSet reachable_from(const Model& model, const ChoiceSet& allowed, StateSet starts);

@@ -12,8 +12,6 @@
 namespace qloom::mdp {
 namespace {
 
-bool has_member(const StateSet& set) { return std::find(set.begin(), set.end(), 1) != set.end(); }
-
 StateSet resolve_some(const Model& model, const Value& names, std::string_view parameter) {
   StateSet set = model.resolve_set(names);
   if (!has_member(set)) {
@@ -90,7 +88,7 @@ std::vector<double> default_initial(const Model& model, const Task& task) {
 }
 
 void narrow_target(const Model& model, Task& task) {
-  const StateSet held = holdable_subset(ChoiceGraph(model), task.target);
+  const StateSet held = holdable_subset(ChoiceGraph(model), all_choices(model), task.target);
   if (!has_member(held)) {
     task.refusal = fmt::format("The machine is not stabilizable: no action holds the target ({}). "
                                "To get there once, set `task: reach`.",

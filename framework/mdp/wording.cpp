@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace qloom::mdp {
 
@@ -20,6 +21,11 @@ std::string list_states(const Model& model, const StateSet& set) {
     }
   }
   return named == count ? text : fmt::format("{} and {} more", text, count - named);
+}
+
+std::string show_number(double number) {
+  return std::isinf(number) ? (number > 0 ? "infinite" : "minus infinity")
+                            : fmt::format("{:.7g}", number);
 }
 
 std::string describe_starts(const Task& task) {

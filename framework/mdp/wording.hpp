@@ -4,11 +4,14 @@
 
 #include <string>
 
-// Sets of states as phrases of a verdict.
+// Phrases of a verdict.
 namespace qloom::mdp {
 
 /// "X1, X2 and X5", or the first few "and 12 more".
 std::string list_states(const Model& model, const StateSet& set);
+
+/// A number to seven digits, or "infinite".
+std::string show_number(double number);
 
 /// The starts that a verdict covers: "X1", "all 19 states outside the target", "all 40 starts".
 std::string describe_starts(const Task& task);

@@ -1,0 +1,296 @@
+#include "qloom/mdp/engine/bounds.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+// All but one of the proofs here rest on two facts. A vector that no choice undercuts lies below
+// the solution, and one that a plan's choices never exceed lies above that plan's values.
+namespace qloom::mdp::engine {
+namespace {
+
+constexpr double round_up = 1 + (4 * epsilon);
+
+/// The costs under which the solution is what `x` lacks. They are small, so that solving for them
+/// gains digits that `x` itself could not hold.
+Costs costs_left(const System& system, const Costs& costs, const Vector& x) {
+  Costs left{Vector(system.choice_count()), Vector(system.choice_count())};
+  for (const Node node : system.nodes()) {
+    for (const Choice choice : system.choices(node)) {
+      const Sum excess = system.excess(node, choice, costs, x);
+      left.amount[choice] = excess.value;
+      left.error[choice] = excess.slack;
+    }
+  }
+  return left;
+}
+
+/// How far a choice's equation may be from holding: either way if planned, else downward.
+double violation(const System& system, const Costs& costs, const Guess& guess, Node node,
+                 Choice choice) {
+  const Sum excess = system.excess(node, choice, costs, guess.value);
+  return excess.slack + (choice == guess.plan[node] ? std::abs(excess.value) : -excess.value);
+}
+
+/// The least multiple of `shape` that, taken from and added to the guess, gives proved bounds;
+/// or infinity. A choice's violation must be made up for by how far the shape falls along it.
+double fit(const System& system, const Costs& costs, const Guess& guess, const Vector& shape) {
+  double least = 0;
+  double most = infinity;
+  for (const Node node : system.nodes()) {
+    for (const Choice choice : system.choices(node)) {
+      const double needed = violation(system, costs, guess, node, choice);
+      const Sum rise = system.excess(node, choice, 0.0, shape);
+      const double fall = -rise.value - rise.slack;
+      if (std::isnan(needed + fall) || (fall <= 0 && needed > 0)) {
+        return infinity;
+      }
+      if (fall > 0) {
+        least = std::max(least, round_up * needed / fall);
+      } else if (fall < 0) {
+        most = std::min(most, needed / fall / round_up);
+      }
+    }
+  }
+  return least <= most ? least : infinity;
+}
+
+class Prover {
+public:
+  Prover(Iteration& iteration, const Costs& costs, const Aim& aim)
+      : iteration_(iteration), system_(iteration.system()), costs_(costs), aim_(aim),
+        budget_((4 * iteration.work()) + (256.0 * system_.next.size()) + 0x1p20) {
+    const auto [lowest, highest] = std::minmax_element(costs.amount.begin(), costs.amount.end());
+    has_one_sign_ = *lowest >= 0 || *highest <= 0;
+  }
+
+  Enclosure run(Guess guess) {
+    Enclosure best = unproved(std::move(guess));
+    const bool has_shape = fit_plain_shapes(costs_, best.guess, best);
+    if (!is_tight(best, aim_.relative)) {
+      trust_elimination(best);
+    }
+    if (!is_tight(best, aim_.relative) && !has_shape) {
+      fit_solved_shape(costs_, best.guess, best);
+    }
+    for (int pass = 0; pass < 2 && !is_tight(best, aim_.relative); ++pass) {
+      Enclosure refined = refine(best.guess);
+      if (!(width(refined) < width(best))) {
+        break;
+      }
+      best = std::move(refined);
+    }
+    if (!is_tight(best, aim_.acceptable) && system_.choice_count() > system_.size()) {
+      bound_plan_alone(best);
+      settle_below(best);
+    }
+    return best;
+  }
+
+private:
+  [[nodiscard]] Enclosure unproved(Guess guess) const {
+    return {std::move(guess), Vector(system_.size(), infinity), Vector(system_.size(), infinity)};
+  }
+
+  /// The largest share of a value that its error takes up, beyond what is inherited.
+  /// Where costs have both signs, values can cancel, so errors count against the largest.
+  [[nodiscard]] double width(const Enclosure& bounds) const {
+    const Vector& x = bounds.guess.value;
+    const auto [lowest, highest] = std::minmax_element(x.begin(), x.end());
+    double widest = 0;
+    for (const Node node : system_.nodes()) {
+      const double scale =
+          negligible + (has_one_sign_ ? std::abs(x[node]) : std::max(-*lowest, *highest));
+      const double inherited =
+          has_one_sign_ ? aim_.inherited_relative * scale : aim_.inherited_absolute;
+      const double error = std::max(bounds.below[node], bounds.above[node]);
+      widest = error > inherited ? std::max(widest, (error - inherited) / scale) : widest;
+    }
+    return widest;
+  }
+  [[nodiscard]] bool is_tight(const Enclosure& bounds, double relative) const {
+    return width(bounds) <= relative;
+  }
+
+  bool tighten(const Costs& costs, const Guess& guess, const Vector& shape,
+               Enclosure& bounds) const {
+    const double multiple = fit(system_, costs, guess, shape);
+    if (multiple == infinity) {
+      return false;
+    }
+    for (const Node node : system_.nodes()) {
+      // The last term is the rounding of a value to which a correction was added.
+      const double error = (round_up * multiple * std::abs(shape[node])) +
+                           (epsilon * std::abs(bounds.guess.value[node]));
+      bounds.below[node] = std::min(bounds.below[node], error);
+      bounds.above[node] = std::min(bounds.above[node], error);
+    }
+    return true;
+  }
+
+  /// The values themselves fit where every step costs, and a constant where every step can exit.
+  bool fit_plain_shapes(const Costs& costs, const Guess& guess, Enclosure& bounds) const {
+    Vector shape = bounds.guess.value;
+    for (double& height : shape) {
+      height = std::abs(height);
+    }
+    const bool fits = tighten(costs, guess, shape, bounds);
+    if (fits && is_tight(bounds, aim_.relative)) {
+      return true;
+    }
+    std::fill(shape.begin(), shape.end() - 1, 1);
+    return tighten(costs, guess, shape, bounds) || fits;
+  }
+
+  /// Solves for the largest sum of violations along the way to the exit, which is a shape that
+  /// fits. Each step adds a margin, to leave room for the error of that solution.
+  void fit_solved_shape(const Costs& costs, const Guess& guess, Enclosure& bounds) {
+    Vector gain(system_.choice_count());
+    Vector tolerance(system_.size());
+    for (const Node node : system_.nodes()) {
+      const Choice planned_choice = guess.plan[node];
+      const Sum own =
+          system_.excess(node, planned_choice, costs.amount[planned_choice], guess.value);
+      const double margin = std::abs(own.value) + own.slack + underflow +
+                            (0x1p-70 * std::abs(bounds.guess.value[node]));
+      tolerance[node] = margin / 4;
+      for (const Choice choice : system_.choices(node)) {
+        gain[choice] = -margin - violation(system_, costs, guess, node, choice);
+      }
+    }
+    Guess shape{Vector(system_.size() + 1), guess.plan};
+    if (iteration_.solve(gain, tolerance, budget_, shape)) {
+      for (double& height : shape.value) {
+        height = -height;
+      }
+      tighten(costs, guess, shape.value, bounds);
+    }
+  }
+
+  Enclosure refine(const Guess& rough) {
+    const Costs left = costs_left(system_, costs_, rough.value);
+    Vector tolerance(system_.size());
+    for (const Node node : system_.nodes()) {
+      const Choice choice = rough.plan[node];
+      tolerance[node] = underflow + (0x1p-70 * std::abs(rough.value[node])) +
+                        system_.excess(node, choice, costs_.amount[choice], rough.value).slack;
+    }
+    Guess correction{Vector(system_.size() + 1), rough.plan};
+    iteration_.solve(left.amount, tolerance, budget_, correction);
+    Enclosure refined = unproved({rough.value, correction.plan});
+    for (const Node node : system_.nodes()) {
+      refined.guess.value[node] += correction.value[node];
+    }
+    fit_plain_shapes(left, correction, refined);
+    if (!is_tight(refined, aim_.relative)) {
+      fit_solved_shape(left, correction, refined);
+    }
+    return refined;
+  }
+
+  /// Elimination's own error bound holds however ill-conditioned the plan is. It bounds the
+  /// solution from below too if every other choice is surely no better.
+  void trust_elimination(Enclosure& bounds) {
+    const Plan& plan = bounds.guess.plan;
+    const Elimination* factors = iteration_.factors(plan);
+    if (factors == nullptr || !(factors->relative_error() < 0.5)) {
+      return;
+    }
+    const double share = factors->relative_error();
+    Vector cost = planned(costs_.amount, plan);
+    Vector error = planned(costs_.error, plan);
+    for (const Node node : system_.nodes()) {
+      error[node] += share * std::abs(cost[node]);
+    }
+    const Vector x = factors->solve(std::move(cost));
+    error = factors->solve(std::move(error));
+    for (const Node node : system_.nodes()) {
+      if (!(std::max(std::abs(x[node]), error[node]) < 1 / negligible)) {
+        return;
+      }
+      error[node] = (error[node] / (1 - share)) + underflow;
+    }
+    const bool is_optimal = has_no_rival(plan, x, error);
+    for (const Node node : system_.nodes()) {
+      const double total = round_up * (error[node] + std::abs(x[node] - bounds.guess.value[node]));
+      bounds.above[node] = std::min(bounds.above[node], total);
+      bounds.below[node] = std::min(bounds.below[node], is_optimal ? total : infinity);
+    }
+  }
+
+  [[nodiscard]] bool has_no_rival(const Plan& plan, const Vector& x, const Vector& error) const {
+    for (const Node node : system_.nodes()) {
+      for (const Choice choice : system_.choices(node)) {
+        const Sum excess = system_.excess(node, choice, costs_, x);
+        const Sum spread = system_.excess(node, choice, 2 * error[node], error);
+        if (choice != plan[node] &&
+            !(excess.value >= round_up * (excess.slack + spread.value + spread.slack))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /// For when only other plans, which linger, keep a shape from fitting.
+  void bound_plan_alone(Enclosure& bounds) const {
+    const Plan& plan = bounds.guess.plan;
+    const System chain = system_.under(plan);
+    Costs costs{planned(costs_.amount, plan), planned(costs_.error, plan)};
+    Iteration iteration(chain);
+    Prover prover(iteration, costs, aim_);
+    prover.budget_ = budget_;
+    Guess guess{bounds.guess.value, Plan(plan.size())};
+    std::iota(guess.plan.begin(), guess.plan.end(), 0);
+    const Enclosure alone = prover.run(std::move(guess));
+    for (const Node node : system_.nodes()) {
+      const double shift = std::abs(alone.guess.value[node] - bounds.guess.value[node]);
+      bounds.above[node] = std::min(bounds.above[node], round_up * (alone.above[node] + shift));
+    }
+  }
+
+  /// Lowers values until no choice undercuts any. A region where plans can linger for ages at
+  /// almost no cost becomes exactly level, and then its equations hold with no rounding.
+  void settle_below(Enclosure& bounds) const {
+    Vector low = bounds.guess.value;
+    const double sweeps = std::max(budget_, 0x1p27) / static_cast<double>(system_.next.size());
+    for (std::size_t sweep = 0; static_cast<double>(sweep) < sweeps; ++sweep) {
+      if (!lower_once(low)) {
+        for (const Node node : system_.nodes()) {
+          bounds.below[node] =
+              std::min(bounds.below[node], round_up * (bounds.guess.value[node] - low[node]));
+        }
+        return;
+      }
+    }
+  }
+
+  bool lower_once(Vector& low) const {
+    bool lowered = false;
+    for (const Node node : system_.nodes()) {
+      for (const Choice choice : system_.choices(node)) {
+        const Sum excess = system_.excess(node, choice, costs_, low);
+        if (!(excess.value >= excess.slack)) {
+          low[node] = std::min(low[node] + (excess.value - excess.slack),
+                               std::nextafter(low[node], -infinity));
+          lowered = true;
+        }
+      }
+    }
+    return lowered;
+  }
+
+  Iteration& iteration_;
+  const System& system_;
+  const Costs& costs_;
+  const Aim& aim_;
+  double budget_; ///< For each further solution.
+  bool has_one_sign_ = false;
+};
+
+} // namespace
+
+Enclosure enclose(Iteration& iteration, const Costs& costs, Guess guess, const Aim& aim) {
+  return Prover(iteration, costs, aim).run(std::move(guess));
+}
+
+} // namespace qloom::mdp::engine

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "qloom/mdp/engine/system.hpp"
+
+namespace qloom::mdp::engine {
+
+struct KrylovResult {
+  Vector value; ///< Empty if the residual did not shrink enough.
+  double work = 0;
+};
+
+/// Roughly solves a system with one choice a node, by BiCGSTAB (van der Vorst, 1992) on its
+/// Gauss-Seidel form. It finds in a few steps the few slow modes that sweeps take ages over.
+KrylovResult solve_by_krylov(const System& chain, Vector cost, std::size_t most_steps);
+
+} // namespace qloom::mdp::engine

@@ -1,0 +1,1 @@
+qloom_add_plugin(optimal-control SOURCES optimal_control.cpp LIBRARIES qloom::mdp)

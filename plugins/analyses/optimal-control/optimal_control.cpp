@@ -1,0 +1,137 @@
+#include <qloom/mdp/values.hpp>
+#include <qloom/mdp/wording.hpp>
+#include <qloom/sdk/analysis.hpp>
+#include <qloom/sdk/plugin.hpp>
+#include <qloom/sdk/solver.hpp>
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace {
+
+using namespace qloom;
+using namespace qloom::mdp;
+
+class OptimalControl final : public Analysis {
+public:
+  struct Parameters {
+    Objective objective = Objective::expected_steps;
+    std::optional<std::int64_t> horizon;
+    std::optional<double> discount;
+    Child<Solver> solver;
+
+    void declare(Declaration& parameter) {
+      parameter("objective", objective,
+                {"expected-steps", "worst-case-steps", "probability", "cost", "discounted"},
+                "Least steps or cost to the target, greatest chance of it, or greatest return");
+      parameter("horizon", horizon, "Count only this many steps; by default, all").within(0, 1e7);
+      parameter("discount", discount, "For the discounted objective; by default 0.99").within(0, 1);
+      parameter("solver", solver, "Solve one linear program with this, not by the built-in method");
+    }
+  };
+
+  static constexpr std::array needs{Need::model};
+
+  OptimalControl(const Parameters& parameters, Context& context)
+      : context_(context), task_(*context.environment().task()),
+        question_{.objective = parameters.objective,
+                  .horizon = parameters.horizon,
+                  .discount = parameters.discount.value_or(0.99)} {
+    if (parameters.objective != Objective::discounted) {
+      context.require(Need::target);
+      if (parameters.discount) {
+        context.reject("discount", "only `objective: discounted` has a discount.");
+      }
+    }
+    if (parameters.objective == Objective::cost && task_.model->cost.empty() &&
+        cost_sign_of_rewards(task_) == 0) {
+      context.reject("objective", "the model has no costs. Give the environment `rewards` files, "
+                                  "or the model a reward column whose numbers have one sign.");
+    }
+    if (parameters.solver.plugin.empty()) {
+      return;
+    }
+    if (parameters.horizon || parameters.objective == Objective::worst_case_steps) {
+      context.warn("The solver is not used: a horizon or a worst case needs no linear program.");
+    } else {
+      question_.solver = &context.child(parameters.solver);
+    }
+  }
+
+  void run(Inquiry& inquiry, Output& output) override {
+    Values values = optimal_values(task_, question_);
+    output.result("value", values.initial.value);
+    output.result("error_bound", values.initial.error);
+    output.say(describe(values.initial));
+    if (!values.initial.is_precise()) {
+      context_.warn(fmt::format("The value {} is proved only to within {:.2g}.",
+                                show_number(values.initial.value), values.initial.error));
+    }
+
+    const Model& model = *task_.model;
+    Table& table = output.table({"state", "value", "action"});
+    for (const State state : model.states()) {
+      table.row(model.state_names[state], values.value[state],
+                model.action_names[values.action[state]]);
+    }
+    write_timetable(values.timetable, output);
+    inquiry.offer_policy(std::move(values.action));
+  }
+
+private:
+  [[nodiscard]] std::string quantity() const {
+    switch (question_.objective) {
+    case Objective::expected_steps:
+      return "Least expected steps";
+    case Objective::worst_case_steps:
+      return "Least worst-case steps";
+    case Objective::probability:
+      return "Greatest chance of the target";
+    case Objective::cost:
+      if (!task_.model->cost.empty()) {
+        return "Least expected cost";
+      }
+      return cost_sign_of_rewards(task_) > 0 ? "Least expected cost (the model's rewards)"
+                                             : "Least expected cost (minus the model's rewards)";
+    case Objective::discounted:
+      break;
+    }
+    return fmt::format("Greatest expected return at discount {}", question_.discount);
+  }
+
+  [[nodiscard]] std::string describe(const Estimate& found) const {
+    return fmt::format(
+        "{}{} from {}{}: {}{}.", quantity(),
+        question_.horizon ? fmt::format(" within {} steps", *question_.horizon) : "",
+        describe_starts(task_), task_.unrestricted ? ", among finite-time actions" : "",
+        show_number(found.value),
+        found.error > 0 ? fmt::format(" (error below {:.1e})", 1.1 * found.error) : "");
+  }
+
+  void write_timetable(const Timetable& timetable, Output& output) const {
+    if (timetable.changes.empty()) {
+      return;
+    }
+    if (!timetable.is_complete) {
+      output.say(fmt::format("The table has the first step's actions. They then change more than "
+                             "{} times, which is too many to write.",
+                             Timetable::most_changes));
+      return;
+    }
+    output.say("The table has the first step's actions, and the `changes` table the later ones.");
+    Table& table = output.table({"time", "state", "action"}, "changes");
+    for (const auto& [time, state, action] : timetable.changes) {
+      table.row(time, task_.model->state_names[state], task_.model->action_names[action]);
+    }
+  }
+
+  Context& context_;
+  const Task& task_;
+  Question question_;
+};
+
+} // namespace
+
+QLOOM_PLUGIN(OptimalControl, "optimal-control",
+             "The best value and a policy that attains it, with a proved error bound")
