@@ -1,0 +1,42 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace qloom::gym {
+
+/// Python raised an exception, ended, or could not be started.
+class PythonError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// bridge.py, running as a child. What it prints goes to standard error, and it has a session of
+/// its own, which the terminal's signals do not reach.
+class PythonProcess {
+public:
+  enum class Request : char { make = 'M', reset = 'R', step = 'S', table = 'T' };
+
+  explicit PythonProcess(const std::string& interpreter);
+  PythonProcess(const PythonProcess&) = delete;
+  PythonProcess& operator=(const PythonProcess&) = delete;
+  ~PythonProcess();
+
+  /// The reply is valid until the next request.
+  std::string_view ask(Request request, std::string_view payload = {});
+
+private:
+  void send_all(std::string_view bytes);
+  void receive(std::size_t size);
+  int finish();
+  [[noreturn]] void fail_ended();
+
+  int socket_ = -1;
+  pid_t child_ = 0;
+  std::string buffer_;
+};
+
+} // namespace qloom::gym

@@ -1,0 +1,129 @@
+#include "table.hpp"
+
+#include "python_process.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+namespace qloom::gym {
+namespace {
+
+struct Row {
+  double state;
+  double action;
+  double next;
+  double chance;
+  double reward;
+  double ends;
+};
+
+template <class Item> std::vector<Item> items_in(std::string_view bytes) {
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  std::memcpy(items.data(), bytes.data(), items.size() * sizeof(Item));
+  return items;
+}
+
+[[noreturn]] void fail(const std::string& fault) {
+  throw PythonError(fmt::format("{}. Mend it, or set `table: false`.", fault));
+}
+
+bool is_one(double total) { return std::abs(total - 1) <= 1e-6; }
+
+void mark_ends(mdp::Task& task, const std::vector<Row>& rows) {
+  const std::size_t states = task.initial.size();
+  task.terminal.resize(states);
+  for (const Row& row : rows) {
+    if (row.next < 0 || row.next >= states || !(row.chance > 0) || !std::isfinite(row.reward)) {
+      fail(fmt::format("P[{}][{}] has a next state, probability or reward out of range", row.state,
+                       row.action));
+    }
+    task.terminal[row.next] |= row.ends != 0 ? 1U : 0U;
+  }
+  double best_end = -HUGE_VAL;
+  for (const Row& row : rows) {
+    if (row.ends != 0 && task.terminal[row.state] == 0 && row.reward >= best_end) {
+      if (row.reward > best_end) {
+        task.target.assign(states, 0);
+      }
+      best_end = row.reward;
+      task.target[row.next] = 1;
+    }
+  }
+}
+
+/// Outcomes with the same next state become one, with their mean reward.
+void add_choice(mdp::Model& model, std::span<Row> rows) {
+  const double total = std::accumulate(rows.begin(), rows.end(), 0.0,
+                                       [](double sum, const Row& row) { return sum + row.chance; });
+  if (!is_one(total)) {
+    fail(fmt::format("P[{}][{}] sums to {:g}", rows[0].state, rows[0].action, total));
+  }
+  std::ranges::stable_sort(rows, {}, &Row::next);
+  for (const Row& row : rows) {
+    const double chance = row.chance / total;
+    if (&row == rows.data() || row.next != model.next.back()) {
+      model.add_transition(row.next, chance);
+      model.reward.push_back(row.reward);
+    } else {
+      model.probability.back() += chance;
+      model.reward.back() += (row.reward - model.reward.back()) * chance / model.probability.back();
+    }
+  }
+  model.close_choice(rows[0].action);
+}
+
+/// Takes the rows at the front that have this value in a column.
+std::span<Row> take(std::span<Row>& rows, double Row::* column, double value) {
+  const auto end = std::ranges::find_if(rows, [&](const Row& row) { return row.*column != value; });
+  const std::span<Row> taken(rows.begin(), end);
+  rows = rows.subspan(taken.size());
+  return taken;
+}
+
+void add_state(mdp::Model& model, State state, std::span<Row> rows) {
+  if (rows.empty()) {
+    for (Action action = 0; action < model.action_names.size(); ++action) {
+      model.add_transition(state, 1);
+      model.reward.push_back(0);
+      model.close_choice(action);
+    }
+  }
+  while (!rows.empty()) {
+    add_choice(model, take(rows, &Row::action, rows[0].action));
+  }
+  model.close_state();
+}
+
+} // namespace
+
+mdp::Task read_table(std::string_view encoded, mdp::Names states, mdp::Names actions) {
+  const std::size_t initial_bytes = states.size() * sizeof(double);
+  mdp::Task task{.initial = items_in<double>(encoded.substr(0, initial_bytes))};
+  std::vector<Row> rows = items_in<Row>(encoded.substr(initial_bytes));
+  if (!is_one(std::accumulate(task.initial.begin(), task.initial.end(), 0.0)) ||
+      std::ranges::min(task.initial) < 0) {
+    fail("its `initial_state_distrib` is not a probability distribution");
+  }
+  mark_ends(task, rows);
+
+  mdp::Model model{.state_names = std::move(states), .action_names = std::move(actions)};
+  std::span<Row> unread = rows;
+  for (State state = 0; state < task.initial.size(); ++state) {
+    const std::span<Row> own = take(unread, &Row::state, state);
+    add_state(model, state, task.terminal[state] != 0 ? std::span<Row>() : own);
+    if (task.terminal[state] != 0) {
+      model.labels["terminal"].push_back(state);
+    }
+    if (task.in_target(state)) {
+      model.labels["goal"].push_back(state);
+    }
+  }
+  task.model = std::make_shared<mdp::Model>(std::move(model));
+  return task;
+}
+
+} // namespace qloom::gym
