@@ -1,0 +1,99 @@
+#include "qloom/mdp/count_model.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace qloom::mdp {
+namespace {
+
+constexpr std::size_t most_entries = 200'000'000;
+
+void check_size(std::size_t entries) {
+  if (entries > most_entries) {
+    throw std::runtime_error("the model from counts would hold more than " +
+                             std::to_string(most_entries) +
+                             " choices or outcomes. Use an exploration that keeps no model");
+  }
+}
+
+} // namespace
+
+CountModel::CountModel(const Spaces& spaces, bool keeps_features)
+    : is_listed_(spaces.states > 0),
+      kept_features_(keeps_features && !spaces.one_hot ? spaces.features : 0), numbering_(spaces) {}
+
+State CountModel::add(State listed, const Observation& seen) {
+  check_size(action_.size() + seen.legal.size());
+  known_.resize(numbering_.size(), no_state);
+  known_[listed] = state_count();
+  listed_.push_back(listed);
+  features_.insert(features_.end(), seen.features.data(), seen.features.data() + kept_features_);
+  start_counts_.push_back(0);
+  action_.insert(action_.end(), seen.legal.begin(), seen.legal.end());
+  first_choice_.push_back(static_cast<Choice>(action_.size()));
+  tries_.resize(action_.size());
+  first_outcome_.resize(action_.size(), no_outcome);
+  return known_[listed];
+}
+
+State CountModel::count_start(const Observation& first) {
+  const State state = number(first);
+  if (start_counts_[state]++ == 0) {
+    starts_.push_back(state);
+  }
+  ++episodes_;
+  return state;
+}
+
+Choice CountModel::choice_of(State state, Action taken) const {
+  const Indices candidates = choices(state);
+  if (taken < candidates.size() && action_[candidates.first + taken] == taken) {
+    return candidates.first + taken;
+  }
+  const auto end = action_.begin() + candidates.last;
+  const auto found = std::find(action_.begin() + candidates.first, end, taken);
+  if (found == end) {
+    throw std::runtime_error("a state's legal actions differ from one visit to the next, so the "
+                             "environment cannot be modelled from counts");
+  }
+  return static_cast<Choice>(found - action_.begin());
+}
+
+State CountModel::count(State from, const Transition& transition) {
+  const State to = number(transition.to);
+  const Choice choice = choice_of(from, transition.action);
+  ++tries_[choice];
+  std::uint32_t index = first_outcome_[choice];
+  while (index != no_outcome &&
+         (outcomes_[index].next != to || outcomes_[index].terminated != transition.terminated)) {
+    index = outcomes_[index].sibling;
+  }
+  if (index == no_outcome) {
+    check_size(outcomes_.size() + 1);
+    index = static_cast<std::uint32_t>(outcomes_.size());
+    outcomes_.push_back(
+        {.next = to, .sibling = first_outcome_[choice], .terminated = transition.terminated});
+    first_outcome_[choice] = index;
+  }
+  ++outcomes_[index].count;
+  outcomes_[index].total_reward += transition.reward;
+  return to;
+}
+
+void CountModel::recall(State state, Observation& seen) const {
+  if (is_listed_) {
+    seen.index = listed_[state];
+  } else {
+    std::ranges::copy(numbering_.key(listed_[state]), seen.key.begin());
+  }
+  std::copy_n(features_.data() + (state * kept_features_), kept_features_, seen.features.data());
+  seen.legal.assign(action_.begin() + first_choice_[state],
+                    action_.begin() + first_choice_[state + 1]);
+}
+
+void CountModel::serialize(Archive& archive) {
+  archive(numbering_, known_, listed_, features_, start_counts_, starts_, episodes_, first_choice_,
+          action_, tries_, first_outcome_, outcomes_);
+}
+
+} // namespace qloom::mdp

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "qloom/mdp/model.hpp"
+#include "qloom/mdp/state_numbering.hpp"
+
+#include <span>
+#include <vector>
+
+namespace qloom::mdp {
+
+/// What an agent has seen of a discrete environment. It numbers states in the order in which they
+/// were first seen, and a state's legal actions, which must not vary, as consecutive choices.
+class CountModel {
+public:
+  static constexpr std::uint32_t no_outcome = UINT32_MAX;
+
+  /// One way in which a choice has turned out.
+  struct Outcome {
+    std::int64_t count = 0;
+    double total_reward = 0;
+    State next = 0;
+    std::uint32_t sibling = no_outcome;
+    bool terminated = false;
+
+    void serialize(Archive& archive) { archive(count, total_reward, next, sibling, terminated); }
+  };
+
+  /// A choice's outcomes, to loop over.
+  struct Outcomes {
+    const Outcome* all;
+    std::uint32_t index;
+
+    const Outcome& operator*() const { return all[index]; }
+    void operator++() { index = all[index].sibling; }
+    bool operator==(const Outcomes&) const = default;
+    [[nodiscard]] Outcomes begin() const { return *this; }
+    [[nodiscard]] Outcomes end() const { return {all, no_outcome}; }
+  };
+
+  /// With `keeps_features`, `recall` gives all that a network reads.
+  CountModel(const Spaces& spaces, bool keeps_features);
+
+  /// Adds the state if it is new.
+  State number(const Observation& seen) {
+    const State listed = numbering_.number(seen);
+    return listed < known_.size() && known_[listed] != no_state ? known_[listed]
+                                                                : add(listed, seen);
+  }
+  /// Counts the first state of an episode, and returns its number.
+  State count_start(const Observation& first);
+  /// `from` is the number of `transition.from`. Returns that of `transition.to`.
+  State count(State from, const Transition& transition);
+
+  [[nodiscard]] std::uint32_t state_count() const {
+    return static_cast<std::uint32_t>(listed_.size());
+  }
+  [[nodiscard]] std::size_t choice_count() const { return action_.size(); }
+  [[nodiscard]] Indices states() const { return {0, state_count()}; }
+  [[nodiscard]] Indices choices(State state) const {
+    return {first_choice_[state], first_choice_[state + 1]};
+  }
+  [[nodiscard]] Action action(Choice choice) const { return action_[choice]; }
+  [[nodiscard]] std::int64_t tries(Choice choice) const { return tries_[choice]; }
+  [[nodiscard]] Outcomes outcomes(Choice choice) const {
+    return {outcomes_.data(), first_outcome_[choice]};
+  }
+  /// The states in which episodes have begun, each once.
+  [[nodiscard]] std::span<const State> starts() const { return starts_; }
+  /// The share of the episodes that began in a state.
+  [[nodiscard]] double start_share(State state) const {
+    return static_cast<double>(start_counts_[state]) / static_cast<double>(episodes_);
+  }
+
+  /// Writes what was seen in a state.
+  void recall(State state, Observation& seen) const;
+
+  void serialize(Archive& archive);
+
+private:
+  State add(State listed, const Observation& seen);
+  [[nodiscard]] Choice choice_of(State state, Action taken) const;
+
+  bool is_listed_;
+  std::size_t kept_features_;
+  StateNumbering numbering_;
+  std::vector<State> known_;  ///< By the numbering's number; `no_state` until it is seen.
+  std::vector<State> listed_; ///< The numbering's number, by state.
+  std::vector<float> features_;
+  std::vector<std::int64_t> start_counts_;
+  std::vector<State> starts_;
+  std::int64_t episodes_ = 0;
+  std::vector<Choice> first_choice_{0};
+  std::vector<Action> action_;
+  std::vector<std::int64_t> tries_;
+  std::vector<std::uint32_t> first_outcome_;
+  std::vector<Outcome> outcomes_;
+};
+
+} // namespace qloom::mdp

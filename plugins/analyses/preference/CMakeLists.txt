@@ -1,0 +1,3 @@
+qloom_add_plugin(preference
+  SOURCES preference.cpp question.cpp findings.cpp
+  LIBRARIES qloom::mdp qloom::io)

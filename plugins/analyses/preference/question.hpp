@@ -1,0 +1,34 @@
+#pragma once
+
+#include <qloom/mdp/preference/problem.hpp>
+#include <qloom/mdp/preference/product.hpp>
+
+#include <string>
+#include <vector>
+
+namespace qloom::mdp::preference {
+
+struct QuestionSettings {
+  Value prefer;
+  Value eventually;
+  Value automaton;
+
+  void declare(Declaration& parameter);
+};
+
+/// What the user asked, in terms of the product.
+struct Question {
+  /// Of the context's environment. Faults are InputErrors.
+  Question(const QuestionSettings& settings, const Context& context);
+
+  [[nodiscard]] bool has_automaton() const { return !stage_names.empty(); }
+  [[nodiscard]] Level levels() const { return static_cast<Level>(set_names.size()); }
+
+  const Model& model;
+  Product product;
+  std::vector<Level> level;             ///< By the product's state.
+  std::vector<std::string> set_names;   ///< By level.
+  std::vector<std::string> stage_names; ///< Empty with no automaton.
+};
+
+} // namespace qloom::mdp::preference

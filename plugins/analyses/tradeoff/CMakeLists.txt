@@ -1,0 +1,1 @@
+qloom_add_plugin(tradeoff SOURCES tradeoff.cpp LIBRARIES qloom::mdp)

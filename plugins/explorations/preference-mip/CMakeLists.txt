@@ -1,0 +1,3 @@
+qloom_add_plugin(preference-mip
+  SOURCES preference_mip.cpp tradeoff_mode.cpp plan_mode.cpp planner.cpp network_record.cpp
+  LIBRARIES qloom::mdp)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <qloom/mdp/count_model.hpp>
+#include <qloom/sdk/policy.hpp>
+#include <qloom/sdk/solver.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace qloom::mdp::preference {
+
+struct ModeSettings {
+  std::optional<std::uint32_t> tries;
+  std::optional<std::uint32_t> horizon;
+  double max_exploit = 0.9;
+  std::uint32_t points = 16;
+  double replan = 0.25;
+};
+
+struct Indicators {
+  double exploit = 0;
+  double v_ps = 0;
+  double v_gs = 0;
+
+  void serialize(Archive& archive) { archive(exploit, v_ps, v_gs); }
+};
+
+/// How the agent acts at one moment of its training.
+struct Behaviour {
+  Indicators indicators;
+  std::vector<double> chances; ///< By the choices of the counts.
+};
+
+/// Where the agent stands.
+struct Situation {
+  State state = no_state; ///< In the counts.
+  std::int64_t time = 0;  ///< Steps since the episode began.
+  bool rewarded = false;  ///< Whether one of them paid more than 0.
+
+  void serialize(Archive& archive) { archive(state, time, rewarded); }
+};
+
+/// One of the two ways to explore by the preference program.
+class Mode {
+public:
+  virtual ~Mode() = default;
+
+  virtual Action select(const Observation& seen, const Situation& now, ActionValues& learner) = 0;
+  /// The metrics of the episode that has just ended.
+  virtual Indicators end_episode(const Situation& last) = 0;
+  /// Asking changes nothing that training depends on.
+  virtual Behaviour behaviour(ActionValues& learner) = 0;
+  virtual void serialize(Archive& archive) = 0;
+};
+
+/// With a solver, every program goes to it whole.
+std::unique_ptr<Mode> make_tradeoff_mode(const ModeSettings& settings, const CountModel& counts,
+                                         Solver* solver, Context& context);
+std::unique_ptr<Mode> make_plan_mode(const ModeSettings& settings, const CountModel& counts,
+                                     Solver* solver, Context& context);
+
+inline Action exploit_or_explore(double exploit, const Observation& seen, ActionValues& learner,
+                                 Random& random) {
+  return random.chance(exploit) ? greedy_action(learner.values(seen), seen.legal, random)
+                                : random.pick(seen.legal);
+}
+
+} // namespace qloom::mdp::preference

@@ -1,0 +1,146 @@
+// Goes to the unexplored choices on purpose, in rounds that ask for ever more tries.
+#include "mode.hpp"
+#include "planner.hpp"
+
+#include <algorithm>
+
+namespace qloom::mdp::preference {
+namespace {
+
+constexpr std::uint32_t usual_tries = 5;
+
+class PlanMode final : public Mode {
+public:
+  PlanMode(const ModeSettings& settings, const CountModel& counts, Solver* solver, Context& context)
+      : counts_(counts), max_exploit_(settings.max_exploit),
+        horizon_(settings.horizon.value_or(UINT32_MAX - 1)), clock_(context.clock()),
+        random_(context.random()), reported_tries_(context.metric("tries")),
+        planner_(counts, solver), enough_tries_(settings.tries.value_or(usual_tries)) {}
+
+  Action select(const Observation& seen, const Situation& now, ActionValues& learner) override {
+    if (clock_.episodes >= rest_until_) {
+      if (const Choice choice = explore(now); choice != no_choice) {
+        return counts_.action(choice);
+      }
+      if (now.time == 0 && !planner_.has_path(counts_.starts(), enough_tries_, steps_left(now))) {
+        // The learner gets as long again to carry what was found back to the starts.
+        rest_until_ = (2 * clock_.episodes) + 1;
+        enough_tries_ *= 2;
+      }
+    }
+    ++unplanned_steps_;
+    return exploit_or_explore(max_exploit_, seen, learner, random_);
+  }
+
+  Indicators end_episode(const Situation& last) override {
+    const Indicators episode{max_exploit_ * static_cast<double>(unplanned_steps_) /
+                                 static_cast<double>(last.time),
+                             first_chance_ >= 0.5 ? first_chance_ : 0, last.rewarded ? 1.0 : 0.0};
+    totals_ = {totals_.exploit + episode.exploit, totals_.v_ps + episode.v_ps,
+               totals_.v_gs + episode.v_gs};
+    ++totalled_episodes_;
+    reported_tries_ = static_cast<double>(enough_tries_);
+    planner_.drop();
+    is_out_of_reach_ = false;
+    unplanned_steps_ = 0;
+    first_chance_ = 0;
+    return episode;
+  }
+
+  /// Plans come and go, so this is what the agent did since it was last asked.
+  Behaviour behaviour(ActionValues& /*learner*/) override {
+    const auto episodes = static_cast<double>(totalled_episodes_);
+    Behaviour seen{{totals_.exploit / episodes, totals_.v_ps / episodes, totals_.v_gs / episodes}};
+    totals_ = {};
+    totalled_episodes_ = 0;
+    earlier_tries_.resize(counts_.choice_count());
+    for (const State state : counts_.states()) {
+      std::int64_t visits = 0;
+      for (const Choice choice : counts_.choices(state)) {
+        visits += counts_.tries(choice) - earlier_tries_[choice];
+      }
+      for (const Choice choice : counts_.choices(state)) {
+        seen.chances.push_back(static_cast<double>(counts_.tries(choice) - earlier_tries_[choice]) /
+                               static_cast<double>(std::max<std::int64_t>(visits, 1)));
+        earlier_tries_[choice] = counts_.tries(choice);
+      }
+    }
+    return seen;
+  }
+
+  void serialize(Archive& archive) override {
+    archive(planner_, enough_tries_, rest_until_, is_out_of_reach_, unplanned_steps_, first_chance_,
+            totals_, totalled_episodes_, earlier_tries_);
+  }
+
+private:
+  /// For the way there. One more is needed to try the choice.
+  [[nodiscard]] std::int64_t steps_left(const Situation& now) const {
+    return std::min(horizon_, clock_.max_episode_steps - now.time - 1);
+  }
+
+  /// Any of the least tried, if they are unexplored.
+  Choice unexplored_choice(State state) {
+    std::int64_t fewest = enough_tries_;
+    std::size_t ties = 0;
+    for (const Choice choice : counts_.choices(state)) {
+      ties = counts_.tries(choice) < fewest ? 0 : ties;
+      fewest = std::min(fewest, counts_.tries(choice));
+      ties += counts_.tries(choice) == fewest ? 1 : 0;
+    }
+    if (fewest == enough_tries_) {
+      return no_choice;
+    }
+    Choice choice = counts_.choices(state).first;
+    for (std::size_t skipped = random_.below(ties);; ++choice) {
+      if (counts_.tries(choice) == fewest && skipped-- == 0) {
+        return choice;
+      }
+    }
+  }
+
+  Choice explore(const Situation& now) {
+    double chance = 1;
+    Choice choice = unexplored_choice(now.state);
+    if (choice != no_choice) {
+      planner_.drop();
+    } else if (is_out_of_reach_) {
+      return no_choice;
+    } else if (choice = planner_.follow(now.state); choice == no_choice) {
+      chance = planner_.plan(now.state, enough_tries_, steps_left(now));
+      choice = planner_.follow(now.state);
+    }
+    is_out_of_reach_ = choice == no_choice;
+    first_chance_ = now.time == 0 ? chance : first_chance_;
+    return choice;
+  }
+
+  const CountModel& counts_;
+  double max_exploit_;
+  std::int64_t horizon_;
+  const Clock& clock_;
+  Random& random_;
+  double& reported_tries_;
+  Planner planner_;
+  std::int64_t enough_tries_;
+  std::int64_t rest_until_ = 0; ///< The episode at which the next round begins.
+
+  // Of this episode.
+  bool is_out_of_reach_ = false;
+  std::int64_t unplanned_steps_ = 0;
+  double first_chance_ = 0;
+
+  // Since `behaviour` was last asked for.
+  Indicators totals_;
+  std::int64_t totalled_episodes_ = 0;
+  std::vector<std::int64_t> earlier_tries_;
+};
+
+} // namespace
+
+std::unique_ptr<Mode> make_plan_mode(const ModeSettings& settings, const CountModel& counts,
+                                     Solver* solver, Context& context) {
+  return std::make_unique<PlanMode>(settings, counts, solver, context);
+}
+
+} // namespace qloom::mdp::preference

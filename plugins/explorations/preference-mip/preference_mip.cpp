@@ -1,0 +1,104 @@
+// Explores by the preference program of Moradi, Zhai, Panahi and Lai, Chaos 34, 123120 (2024), on
+// a model that the agent estimates from its own counts.
+#include "network_record.hpp"
+
+#include <qloom/mdp/preference/problem.hpp>
+#include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+#include <array>
+
+namespace qloom::mdp::preference {
+namespace {
+
+class PreferenceMip final : public Exploration {
+public:
+  static constexpr std::array needs{Need::discrete_states};
+
+  enum class Kind : std::uint8_t { tradeoff, plan };
+
+  struct Parameters : ModeSettings {
+    Kind mode = Kind::tradeoff;
+    SolvingSettings solving;
+    std::uint32_t record = 0;
+
+    void declare(Declaration& parameter) {
+      parameter("mode", mode, {"tradeoff", "plan"},
+                "Exploit with the chance at the trade-off point, or follow the program's own "
+                "policy to what is unexplored");
+      solving.declare(parameter);
+      parameter("tries", tries,
+                "A state and action is unexplored until it was tried this often. Unset, it is 1 "
+                "under tradeoff; under plan it starts at 5 and doubles with each round")
+          .within(1, 1e9);
+      parameter("horizon", horizon,
+                "The most steps that a program looks ahead. Unset, it is the episode's time "
+                "limit, and under tradeoff at most 50")
+          .within(1, longest_horizon);
+      parameter("max_exploit", max_exploit,
+                "The highest chance of the greedy action, used once nothing unexplored is in reach")
+          .within(0, 1);
+      parameter("points", points, "Under tradeoff, the values of exploit to scan").within(2, 1001);
+      parameter("replan", replan,
+                "Under tradeoff, find the point again once the steps have grown by this share, "
+                "and by at least 100")
+          .within(0, 100);
+      parameter("record", record, "Frames of the adaptive network to keep").within(0, 1000);
+    }
+  };
+
+  PreferenceMip(const Parameters& parameters, Context& context)
+      : counts_(context.spaces(), parameters.mode == Kind::tradeoff),
+        exploit_(context.metric("exploit")), v_ps_(context.metric("v_ps")),
+        v_gs_(context.metric("v_gs")),
+        mode_((parameters.mode == Kind::plan ? make_plan_mode : make_tradeoff_mode)(
+            parameters, counts_, parameters.solving.whole_program_solver(context), context)),
+        record_(parameters.record, counts_, context) {}
+
+  Action select(const Observation& seen, ActionValues& learner) override {
+    if (now_.state == no_state) {
+      now_.state = counts_.count_start(seen);
+    }
+    const Action action = mode_->select(seen, now_, learner);
+    if (record_.is_due()) {
+      record_.add(mode_->behaviour(learner));
+    }
+    return action;
+  }
+
+  double observe(const Transition& transition) override {
+    now_ = {counts_.count(now_.state, transition), now_.time + 1,
+            now_.rewarded || transition.reward > 0};
+    if (transition.ends_episode()) {
+      const Indicators indicators = mode_->end_episode(now_);
+      exploit_ = indicators.exploit;
+      v_ps_ = indicators.v_ps;
+      v_gs_ = indicators.v_gs;
+      now_ = {};
+    }
+    return 0;
+  }
+
+  void serialize(Archive& archive) override {
+    if (archive.scope() == Archive::Scope::everything) {
+      archive(counts_, now_, *mode_, record_);
+    }
+  }
+
+  void conclude(Output& output) override { record_.write(output); }
+
+private:
+  CountModel counts_;
+  double& exploit_;
+  double& v_ps_;
+  double& v_gs_;
+  std::unique_ptr<Mode> mode_;
+  NetworkRecord record_;
+  Situation now_;
+};
+
+} // namespace
+} // namespace qloom::mdp::preference
+
+QLOOM_PLUGIN(qloom::mdp::preference::PreferenceMip, "preference-mip",
+             "Explores by the preference program, on a model estimated from its own counts")
