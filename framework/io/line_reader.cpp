@@ -36,7 +36,7 @@ std::size_t valid_prefix(std::string_view text) {
 
 LineReader::LineReader(const std::string& path)
     : file_location_(Location::in_file(path)), file_(gzopen(path.c_str(), "rbe"), &gzclose),
-      buffer_(block_size), unread_(buffer_.data(), 0) {
+      buffer_(block_size) {
   struct stat status{};
   if (!file_ || stat(path.c_str(), &status) != 0) {
     fail(system_failure());
@@ -84,7 +84,9 @@ bool LineReader::refill() {
     ++line_number_;
     fail(fmt::format("this line passes the limit of {} MiB.", longest_line >> 20U));
   }
-  std::memmove(buffer_.data(), unread_.data(), kept);
+  if (unread_.data() != buffer_.data()) {
+    std::ranges::copy(unread_, buffer_.begin());
+  }
   if (kept == buffer_.size()) {
     buffer_.resize(2 * kept);
   }

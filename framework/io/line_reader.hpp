@@ -2,7 +2,6 @@
 
 #include "qloom/sdk/error.hpp"
 
-#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,11 +20,10 @@ public:
 
   /// Moves to the next line; false at the end of the file.
   bool next() {
-    const void* end = std::memchr(unread_.data(), line_end_, unread_.size());
-    if (end == nullptr) {
+    const std::size_t length = unread_.find(line_end_);
+    if (length == std::string_view::npos) {
       return next_after_refill();
     }
-    const auto length = static_cast<std::size_t>(static_cast<const char*>(end) - unread_.data());
     take(length);
     unread_.remove_prefix(length + 1);
     return true;
@@ -41,7 +39,8 @@ public:
 
 private:
   void take(std::size_t length) {
-    line_ = {unread_.data(), length - (length > 0 && unread_[length - 1] == '\r' ? 1 : 0)};
+    line_ = unread_.substr(0, length);
+    line_.remove_suffix(line_.ends_with('\r') ? 1 : 0);
     ++line_number_;
   }
   bool next_after_refill();

@@ -1,4 +1,4 @@
-"""PRISM's and Storm's files: small ones of our own, and the tools' samples with published values."""
+"""PRISM's and Storm's files: our own small ones, and samples with published values."""
 
 import gzip
 import math

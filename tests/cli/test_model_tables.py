@@ -232,7 +232,7 @@ def closed_loop(qloom, policy, status=0):
     "policy",
     [
         "state,action\nX1,U2\nX2,U2\nX10,U1\n",
-        '\ufeffMy controller\r\n\r\nAction;Value;STATE\r\n"U2";1,5;X2\r\n;;\r\nU2;2;X1\r\n;0;X10\r\n',
+        '\ufeffMy plan\r\n\r\nAction;Value;STATE\r\n"U2";1,5;X2\r\n;;\r\nU2;2;X1\r\n;0;X10\r\n',
         "state\taction\nX1\tU2\n",
     ],
 )

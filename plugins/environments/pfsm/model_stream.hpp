@@ -20,7 +20,7 @@ public:
   void open_choice(std::uint32_t number, double cost = 0);
   void name_choice(std::string_view name);
   void add(State next, double probability) {
-    if (!(probability > 0 && probability <= largest_probability)) {
+    if (probability <= 0 || probability > largest_probability) {
       check_unusual(probability);
       return;
     }

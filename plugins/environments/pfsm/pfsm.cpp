@@ -12,9 +12,10 @@ namespace {
 
 using namespace qloom;
 
-struct PfsmParameters : mdp::TaskSettings {
+struct PfsmParameters {
   File model;
   Value random;
+  mdp::TaskSettings task;
   Value labels;
   std::vector<File> rewards;
   std::optional<std::string> reward_model;
@@ -28,7 +29,7 @@ struct PfsmParameters : mdp::TaskSettings {
               "A seeded random machine in place of `model`: a map with `states`, and optionally "
               "`actions`, `successors`, `legal`, `holding`, `traps`, `costs` and `seed`")
         .instead_of("model");
-    TaskSettings::declare(parameter);
+    task.declare(parameter);
     parameter("labels", labels,
               "A map from further labels to their states, or a .lab file in place of the one "
               "beside a .tra file")
@@ -74,8 +75,8 @@ void reject_unfit_parameters(const PfsmParameters& parameters, const Context& co
 /// Also tells the host of the files that no parameter names.
 pfsm::Reading plan_reading(const PfsmParameters& parameters, Context& context) {
   pfsm::Reading reading{.path = parameters.model.path};
-  pfsm::note_names(parameters.target, reading);
-  pfsm::note_names(parameters.initial, reading);
+  pfsm::note_names(parameters.task.target, reading);
+  pfsm::note_names(parameters.task.initial, reading);
   if (parameters.labels.is_scalar()) {
     reading.labels_path = parameters.labels.as_path();
   } else {
@@ -125,20 +126,20 @@ void reward_with_costs(mdp::Model& model, int sign, const Context& context) {
 Machine make_machine(PfsmParameters parameters, pfsm::Reading reading, const Context& context) {
   const bool is_random = !parameters.random.is_nothing();
   mdp::Model model = is_random ? pfsm::random_model(parameters.random) : pfsm::read_model(reading);
-  if (is_random && parameters.target.is_nothing()) {
-    parameters.target = "goal";
+  if (is_random && parameters.task.target.is_nothing()) {
+    parameters.task.target = "goal";
   }
   if (!parameters.labels.is_scalar()) {
     pfsm::define_labels(parameters.labels, model);
   }
-  pfsm::label_conjunctions(parameters.target, model);
-  if (!parameters.initial.is_map()) {
-    pfsm::label_conjunctions(parameters.initial, model);
+  pfsm::label_conjunctions(parameters.task.target, model);
+  if (!parameters.task.initial.is_map()) {
+    pfsm::label_conjunctions(parameters.task.initial, model);
   }
   if (parameters.reward_sign) {
     reward_with_costs(model, *parameters.reward_sign, context);
   }
-  return {mdp::make_task(std::move(model), parameters), std::move(reading.warnings)};
+  return {mdp::make_task(std::move(model), parameters.task), std::move(reading.warnings)};
 }
 
 std::shared_ptr<const mdp::Task> shared_task(const PfsmParameters& parameters, Context& context) {

@@ -26,7 +26,7 @@ Value read_document(const std::string& path) {
 }
 
 /// A name must survive being written to a table and read back.
-const std::string& checked_name(const std::string& name, const Value& place) {
+std::string checked_name(const std::string& name, const Value& place) {
   if (name.empty() || io::trimmed(name) != name || !io::is_utf8(name)) {
     place.fail(fmt::format("the name {} is empty, has spaces around it or is not UTF-8. Change it.",
                            io::excerpt(name)));
