@@ -59,7 +59,7 @@ public:
 
   [[nodiscard]] double median() const {
     if (means_.size() == 1) {
-      return trimmed_mean((size() - 1) / 2);
+      return overall_median();
     }
     if (std::ranges::any_of(means_, [](double mean) { return std::isnan(mean); })) {
       return undefined;
@@ -69,6 +69,7 @@ public:
     return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
   }
 
+  [[nodiscard]] double overall_median() const { return trimmed_mean((size() - 1) / 2); }
   [[nodiscard]] double iqm() const { return trimmed_mean(size() / 4); }
 
   /// The Mann-Whitney statistic as a share of the pairs, averaged over the strata.
@@ -189,6 +190,12 @@ std::size_t size_of_smallest(const Strata& strata) {
 Estimate estimate_mean(const Strata& scores, const Resampling& plan) {
   return bootstrap(scores, {}, plan, [](const Resample& drawn, const Resample&) {
     return std::array{drawn.mean()};
+  })[0];
+}
+
+Estimate estimate_overall_median(const Strata& scores, const Resampling& plan) {
+  return bootstrap(scores, {}, plan, [](const Resample& drawn, const Resample&) {
+    return std::array{drawn.overall_median()};
   })[0];
 }
 

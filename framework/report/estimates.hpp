@@ -42,6 +42,8 @@ struct Effect {
 std::size_t size_of_smallest(const Strata& strata);
 
 Estimate estimate_mean(const Strata& scores, const Resampling& plan);
+/// Of all scores together, whatever their strata.
+Estimate estimate_overall_median(const Strata& scores, const Resampling& plan);
 Centre estimate_centre(const Strata& scores, const Resampling& plan);
 /// Both have the same strata, and are resampled independently.
 Effect estimate_effect(const Strata& scores, const Strata& base, const Resampling& plan);

@@ -9,6 +9,8 @@ namespace {
 
 const std::string default_metric = "evaluation.mean_return";
 
+std::string_view last_part(std::string_view path) { return path.substr(path.rfind('.') + 1); }
+
 bool has_word(std::string_view name, std::string_view word) {
   while (!name.empty()) {
     const std::size_t end = std::min(name.find_first_of("_-"), name.size());
@@ -21,7 +23,7 @@ bool has_word(std::string_view name, std::string_view word) {
 }
 
 bool names_a_cost(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('.') + 1);
+  const std::string_view name = last_part(path);
   const auto words = {"steps", "episodes", "updates", "length", "gap",    "regret",
                       "cost",  "loss",     "error",   "rho",    "seconds"};
   return !has_word(name, "per") &&
@@ -63,6 +65,13 @@ std::string first_number_of_the_analyses(const Study& study) {
   return {};
 }
 
+bool is_finding(std::string_view path) {
+  const auto holders = {"steps",    "episodes",    "updates", "evaluation",
+                        "analyses", "environment", "learner", "exploration"};
+  return std::ranges::count(holders, path.substr(0, path.find('.'))) > 0 &&
+         !has_word(last_part(path), "seconds") && !has_word(last_part(path), "second");
+}
+
 bool evaluates_while_training(const Study& study) {
   return std::ranges::all_of(study.variants, [](const Variant& variant) {
     const auto done = std::ranges::find(variant.trials, Status::done, &Trial::status);
@@ -98,9 +107,7 @@ std::vector<std::string> result_paths(const Study& study) {
     for (const Trial& trial : variant.trials) {
       for (const Result& result : trial.results) {
         const std::string& path = result.path;
-        const bool is_finding = path.find('.') != std::string::npos || path == "steps" ||
-                                path == "episodes" || path == "updates";
-        if (is_finding && seen.insert(path).second && path.find("second") == std::string::npos) {
+        if (seen.insert(path).second && is_finding(path)) {
           paths.push_back(path);
         }
       }

@@ -52,14 +52,17 @@ std::string band_json(const Band& band) {
                      band.by_episode ? "episode" : "step", json_list(band.x), json_list(band.y));
 }
 
-std::string row_json(const Row& row) {
+std::string row_json(const Study& study, const Row& row) {
+  const double optimum =
+      digest_of(study.variants[row.variants[0]], "evaluation.optimal_value").mean;
   const Comparison& comparison = row.comparison;
   return fmt::format(R"({{"name":{},"label":{},"environment":{},"pooled":{},"scores":{},"mean":{},)"
-                     R"("base":{},"difference":{},"verdict":"{}","bands":{}}})",
+                     R"("base":{},"difference":{},"verdict":"{}","optimum":{},"bands":{}}})",
                      json_of(row.name), json_of(row.label), json_of(row.environment),
                      row.is_pooled(), json_list(row.score_by_trial), json_of(row.centre.mean),
                      row.base ? std::to_string(*row.base) : "null", json_of(comparison.difference),
-                     name_of(comparison.verdict), json_list(row.bands, band_json));
+                     name_of(comparison.verdict), json_of(optimum),
+                     json_list(row.bands, band_json));
 }
 
 /// With one trial there is room for its returns as they were, behind their means.
@@ -160,7 +163,8 @@ std::string page_data(const Summary& summary) {
       R"({{"metric":{},"lowerIsBetter":{},"curve":{},"threshold":{},"raw":{},"rows":{}}})",
       json_of(measures.metric), measures.lower_is_better, json_of(measures.curve),
       json_of(measures.threshold ? measures.threshold->value : undefined),
-      raw_returns_json(summary), json_list(summary.rows, row_json));
+      raw_returns_json(summary),
+      json_list(summary.rows, [&](const Row& row) { return row_json(summary.study, row); }));
   return html::data("summary", json) + details_of(summary.study);
 }
 

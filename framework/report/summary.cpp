@@ -112,7 +112,7 @@ void estimate(const Summary& summary, Row& row) {
     row.centre.mean = estimate_share(row.scores[0], plan.confidence);
   }
   row.area = estimate_mean(row.areas, plan);
-  row.steps_to_threshold = estimate_centre(row.steps, plan).median;
+  row.steps_to_threshold = estimate_overall_median(row.steps, plan);
 }
 
 bool share_trials(const Study& study, const Row& row, const Row& base) {

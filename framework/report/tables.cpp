@@ -97,7 +97,9 @@ public:
   }
 
   void add_curve() {
-    estimates("area", [](const Row& row) { return row.area; });
+    if (summary_.measures.metric != area_metric) {
+      estimates("area", [](const Row& row) { return row.area; });
+    }
     if (summary_.measures.threshold) {
       cells("reached", [](const Row& row) {
         return Cell{fmt::format("{} of {}", row.reached(), row.trials)};

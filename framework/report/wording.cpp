@@ -25,8 +25,8 @@ std::string describe_finding(const Summary& summary, const Row& row) {
   if (std::isfinite(found.difference.value)) {
     text += fmt::format(" by {}", brief(std::abs(found.difference.value), 3));
   }
-  text += fmt::format(" (p = {}). It wins {:.0f}% of pairings.", brief(found.adjusted_p_value, 2),
-                      100 * found.improvement.value);
+  text += fmt::format(" (p = {}). Its trials come out ahead {:.0f}% of the time.",
+                      brief(found.adjusted_p_value, 2), 100 * found.improvement.value);
   if (const std::size_t lost = row.trials - row.scored() + base.trials - base.scored()) {
     text += fmt::format(" This leaves out {} with no score.", counted(lost, "trial"));
   }
@@ -38,14 +38,23 @@ std::string names_with(const Summary& summary, Verdict verdict) {
   if (count > most_names_in_a_sentence) {
     return fmt::format("{} of {} comparisons.", count, summary.comparisons());
   }
-  std::string names;
+  std::vector<std::pair<std::string, std::string>> names_by_base;
   for (const Row& row : summary.rows) {
-    if (row.base && row.comparison.verdict == verdict) {
-      names += fmt::format("{}{} against {}", names.empty() ? "" : "; ", row.label,
-                           against(summary, row));
+    if (!row.base || row.comparison.verdict != verdict) {
+      continue;
+    }
+    const std::string base = against(summary, row);
+    if (names_by_base.empty() || names_by_base.back().first != base) {
+      names_by_base.emplace_back(base, row.label);
+    } else {
+      names_by_base.back().second += "; " + row.label;
     }
   }
-  return names + '.';
+  std::string text;
+  for (const auto& [base, names] : names_by_base) {
+    text += fmt::format("{}{} (against {}).", text.empty() ? "" : " ", names, base);
+  }
+  return text;
 }
 
 bool has_infinite_score(const Row& row) {

@@ -50,13 +50,21 @@ function curvesPlot(summary, name, rows, colours) {
     });
   }
   const units = unique(rows.map((row) => bandOf(row, name).unit));
-  const hasThreshold = name === summary.curve && summary.threshold !== null;
+  const optima = name === "evaluation.value" ? unique(rows.map((row) => row.optimum)) : [];
+  const levels = [
+    ["threshold", name === summary.curve ? summary.threshold : null],
+    ["optimum", optima.length === 1 ? optima[0] : null],
+  ].filter(([, level]) => level !== null);
   return {
     data,
     layout: {
       xaxis: axis(units.join(" or "), {rangemode: "tozero"}),
       yaxis: axis(CURVES[name]?.[1] ?? name.split(".").at(-1)),
-      shapes: hasThreshold ? [ruleAt("y", summary.threshold)] : [],
+      shapes: levels.map(([, level]) => ruleAt("y", level)),
+      annotations: levels.map(([text, y]) => ({
+        text, y, x: 0, xref: "paper", yanchor: "bottom", showarrow: false,
+        font: {size: 11, color: MUTED},
+      })),
       legend: {orientation: "h", yref: "container", y: 0, yanchor: "bottom"},
     },
   };
@@ -80,7 +88,8 @@ function showCurvesOf(summary, rows, parent) {
   const figures = make("div", {className: "figures"});
   const drawFigures = () => {
     clear(figures);
-    figures.append(...names.map((name) => card({
+    figures.append(...names.map((name, index) => card({
+      wide: index === 0 && names.length % 2 === 1,
       title: CURVES[name]?.[0] ?? name.replace(/^training\./, ""), subtitle: name, height: 290,
       plot: () => curvesPlot(summary, name, rows.filter((row) => bandOf(row, name)), colours),
     })));

@@ -70,7 +70,7 @@ function valueRange(grid) {
 
 function cellTexts(grid, frame, range, cellSize) {
   const longest = frame.texts.reduce((most, text) => Math.max(most, [...text].length), 1);
-  const size = Math.min(18, 0.6 * cellSize, 1.5 * cellSize / longest);
+  const size = Math.min(longest === 1 ? 26 : 15, 0.6 * cellSize, 1.5 * cellSize / longest);
   const cells = size < 6 ? [] : [...frame.texts.keys()];
   const isDark = (cell) => frame.values[cell] !== null &&
     frame.values[cell] - range.zmin > 0.62 * (range.zmax - range.zmin);
@@ -84,7 +84,7 @@ function cellTexts(grid, frame, range, cellSize) {
 
 function gridFigure(grid) {
   const {rows, columns} = grid;
-  const height = Math.min(520, Math.max(260, 80 + 36 * rows));
+  const height = Math.min(520, Math.max(280, 80 + 48 * rows));
   const byRow = (cellOf) => Array.from({length: rows},
     (_, row) => Array.from({length: columns}, (_, column) => cellOf(row * columns + column, row, column)));
   const gridAxis = (names, count, more) => axis("", {
@@ -95,6 +95,7 @@ function gridFigure(grid) {
     const frame = grid.frames[index] ?? {values: [], texts: []};
     const range = valueRange(grid);
     const cellSize = Math.min((width - 140) / columns, (height - 50) / rows);
+    const hasFewLevels = range.zmax - range.zmin <= 8 && frame.values.every(Number.isInteger);
     const heatmap = {
       type: "heatmap", z: byRow((cell) => frame.values[cell] ?? null), ...range,
       colorscale: GRID_COLOURS, xgap: cellSize > 8 ? 1 : 0, ygap: cellSize > 8 ? 1 : 0,
@@ -102,7 +103,10 @@ function gridFigure(grid) {
       hovertext: byRow((cell, row, column) =>
         literal(`${grid.row_names[row] ?? row}, ${grid.column_names[column] ?? column}: ${
           frame.texts[cell] ?? ""} ${frame.values[cell]?.toPrecision(4) ?? ""}`)),
-      colorbar: {title: {text: literal(grid.value_label), side: "right"}, thickness: 12, outlinewidth: 0},
+      colorbar: {
+        title: {text: literal(grid.value_label), side: "right", font: {size: 12.5, color: MUTED}},
+        thickness: 12, outlinewidth: 0, ...(hasFewLevels ? {dtick: 1} : {}),
+      },
     };
     return {
       data: [heatmap, cellTexts(grid, frame, range, cellSize)],
