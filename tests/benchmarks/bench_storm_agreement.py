@@ -114,7 +114,7 @@ def random_program(seed: int) -> str:
 
 
 def we_read_storms(folder: Path) -> Iterator[Comparison]:
-    options = stormpy.BuilderOptions(True, True)
+    options = stormpy.BuilderOptions(build_full=True)
     options.set_build_choice_labels(True)
     options.set_build_state_valuations(True)
     models, environments = [], []
