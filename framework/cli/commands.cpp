@@ -21,7 +21,8 @@ void print_overview(std::FILE* stream, const std::vector<Command>& commands) {
 }
 
 int run_named(const std::vector<std::string>& words) {
-  const std::vector<Command> commands{run_command(), evaluate_command(), plugins_command()};
+  const std::vector<Command> commands{run_command(), status_command(), report_command(),
+                                      evaluate_command(), plugins_command()};
   if (words.empty()) {
     print_overview(stderr, commands);
     return status_bad_input;

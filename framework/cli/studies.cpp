@@ -2,6 +2,8 @@
 
 #include "qloom/cli/commands.hpp"
 #include "qloom/io/json.hpp"
+#include "qloom/report/report.hpp"
+#include "qloom/report/settings.hpp"
 #include "qloom/study/signals.hpp"
 #include "qloom/study/study.hpp"
 
@@ -65,12 +67,13 @@ int conduct(const config::Draft& draft, const Arguments& arguments,
                                .keep_finished = arguments.has("keep-finished"),
                                .trained_folder = trained_folder};
   loader::Catalog catalog = loader::Catalog::installed(draft.plugin_path());
-  const config::Experiment experiment = draft.resolve(catalog, {});
+  const config::Experiment experiment =
+      draft.resolve(catalog, declared_parameters<report::Settings>());
   study::Study study(experiment, std::move(catalog), options);
   const bool is_complete = study.run();
 
   const Value results = study.is_planned() ? study.results() : Value();
-  const bool as_json = !options.dry_run || arguments.has("json");
+  const bool as_json = arguments.has("json");
   if (as_json && study.is_planned()) {
     fmt::print("{}\n", io::to_json(results, 1));
   }
@@ -84,7 +87,12 @@ int conduct(const config::Draft& draft, const Arguments& arguments,
     }
     return status_done;
   }
-  return exit_status(results["trials"].items());
+  const int status = exit_status(results["trials"].items());
+  const std::string verdict = report::write_report(options.folder);
+  if (!as_json || status == status_unmet) {
+    fmt::print(as_json ? stderr : stdout, "{}", verdict);
+  }
+  return status;
 }
 
 } // namespace qloom::cli

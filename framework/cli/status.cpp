@@ -1,0 +1,30 @@
+#include "qloom/cli/commands.hpp"
+#include "qloom/io/json.hpp"
+#include "qloom/report/report.hpp"
+#include "qloom/study/plan.hpp"
+
+#include <fmt/format.h>
+
+namespace qloom::cli {
+namespace {
+
+int status(const Arguments& arguments) {
+  const std::string& folder = arguments.positional.front();
+  fmt::print("{}", arguments.has("json") ? io::to_json(study::stored_results(folder), 1) + '\n'
+                                         : report::describe_status(folder));
+  return status_done;
+}
+
+} // namespace
+
+Command status_command() {
+  return {.name = "status",
+          .usage = "DIR",
+          .summary = "Show a study's progress and failures",
+          .least_positional = 1,
+          .most_positional = 1,
+          .options = {{"json", "", "Print every trial's result.json"}},
+          .run = status};
+}
+
+} // namespace qloom::cli
