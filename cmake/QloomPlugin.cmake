@@ -11,9 +11,10 @@ function(qloom_add_plugin name)
   add_library(${name} MODULE ${plugin_SOURCES})
   target_link_libraries(${name} PRIVATE qloom::sdk fmt::fmt ${plugin_LIBRARIES})
   target_link_options(${name} PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin-exports.map)
+    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin-exports.map)
   set_target_properties(${name} PROPERTIES
     PREFIX ""
+    CXX_SCAN_FOR_MODULES OFF
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${QLOOM_PLUGIN_DIR})

@@ -1,5 +1,5 @@
 qloom_add_library(cli
-  PRIVATE qloom::study qloom::report qloom::io fmt::fmt Boost::program_options)
+  PRIVATE qloom::study qloom::conformance qloom::report qloom::io fmt::fmt Boost::program_options)
 set_source_files_properties(commands.cpp PROPERTIES
   COMPILE_DEFINITIONS QLOOM_VERSION="${PROJECT_VERSION}")
 

@@ -21,8 +21,10 @@ void print_overview(std::FILE* stream, const std::vector<Command>& commands) {
 }
 
 int run_named(const std::vector<std::string>& words) {
-  const std::vector<Command> commands{run_command(), status_command(), report_command(),
-                                      evaluate_command(), plugins_command()};
+  const std::vector<Command> commands{
+      run_command(),          status_command(),      report_command(), evaluate_command(),
+      experiments_command(),  plugins_command(),     schema_command(), plugin_new_command(),
+      plugin_build_command(), plugin_check_command()};
   if (words.empty()) {
     print_overview(stderr, commands);
     return status_bad_input;
@@ -45,6 +47,10 @@ int run_named(const std::vector<std::string>& words) {
       return arguments ? command.run(*arguments) : status_done;
     }
     known.push_back(command.name);
+  }
+  if (words[0] == "plugin") {
+    throw InputError("give one of `qloom plugin new`, `qloom plugin build` and `qloom plugin "
+                     "check`. `qloom plugins` lists the plugins.");
   }
   throw InputError(fmt::format("unknown command '{}'. {}", words[0], suggest(words[0], known)));
 }

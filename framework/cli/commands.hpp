@@ -16,6 +16,11 @@ Command run_command();
 Command status_command();
 Command report_command();
 Command evaluate_command();
+Command experiments_command();
 Command plugins_command();
+Command schema_command();
+Command plugin_new_command();
+Command plugin_build_command();
+Command plugin_check_command();
 
 } // namespace qloom::cli

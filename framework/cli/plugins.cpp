@@ -1,5 +1,6 @@
 #include "qloom/cli/commands.hpp"
 #include "qloom/cli/parameter_text.hpp"
+#include "qloom/cli/reference_page.hpp"
 #include "qloom/io/json.hpp"
 #include "qloom/loader/catalog.hpp"
 #include "qloom/loader/manifest.hpp"
@@ -56,6 +57,10 @@ void print_all(const loader::Catalog& catalog, bool is_json) {
 
 int plugins(const Arguments& arguments) {
   const loader::Catalog catalog = loader::Catalog::installed();
+  if (arguments.has("markdown")) {
+    fmt::print("{}", reference_page(catalog));
+    return status_done;
+  }
   if (arguments.positional.empty()) {
     print_all(catalog, arguments.has("json"));
     return status_done;
@@ -76,7 +81,8 @@ Command plugins_command() {
           .usage = "[NAME]",
           .summary = "List the plugins, or describe one",
           .most_positional = 1,
-          .options = {{"json", "", "Print the manifests"}},
+          .options = {{"json", "", "Print the manifests"},
+                      {"markdown", "", "Print the reference page of all keys and plugins"}},
           .run = plugins};
 }
 

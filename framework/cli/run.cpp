@@ -1,4 +1,5 @@
 #include "qloom/cli/commands.hpp"
+#include "qloom/cli/experiments.hpp"
 #include "qloom/cli/studies.hpp"
 
 #include <filesystem>
@@ -7,7 +8,7 @@ namespace qloom::cli {
 namespace {
 
 int run(const Arguments& arguments) {
-  const std::string& file = arguments.positional.front();
+  const std::string file = find_experiment(arguments.positional.front());
   const config::Draft draft(file, std::span(arguments.positional).subspan(1));
   return conduct(draft, arguments, "runs" / std::filesystem::path(file).stem());
 }
@@ -17,7 +18,7 @@ int run(const Arguments& arguments) {
 Command run_command() {
   return {.name = "run",
           .usage = "FILE [KEY=VALUE ...]",
-          .summary = "Run an experiment, or continue it",
+          .summary = "Run an experiment, from a file or a shipped one by name, or continue it",
           .least_positional = 1,
           .most_positional = SIZE_MAX,
           .options = {{"out", "DIR", "The study's folder (default: runs/ and the file's name)"},

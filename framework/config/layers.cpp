@@ -71,6 +71,9 @@ std::vector<std::string> split_path(const Value& entry) {
   return path;
 }
 
+/// Unlike an empty section, `null` takes back what earlier layers put in it.
+bool is_explicit_null(const Value& value) { return !value.is_nothing() && is_null(value); }
+
 Value parse_override_value(const std::string& text, const Location& origin) {
   // A lone word is kept as typed, since file names may hold characters that YAML reserves.
   if (text.empty() || text.find_first_of("[{\"'") == 0) {
@@ -120,6 +123,8 @@ Layers below(const Layers& layers, std::string_view key) {
     if (layer.path.empty()) {
       if (const Value* entry = layer.value.find(key)) {
         found.push_back({{}, *entry, layer.rank});
+      } else if (is_explicit_null(layer.value)) {
+        found.clear();
       }
     } else if (layer.path.front() == key) {
       found.push_back({{layer.path.begin() + 1, layer.path.end()}, layer.value, layer.rank});
@@ -140,7 +145,9 @@ Value assigned_keys(const Layers& layers) {
   for (const Layer& layer : layers) {
     if (!layer.path.empty()) {
       note(layer.path.front(), layer.value);
-    } else if (!is_null(layer.value)) {
+    } else if (is_explicit_null(layer.value)) {
+      keys = Value::map();
+    } else {
       for (const Value& entry : layer.value.as_map()) {
         note(entry.key(), entry);
       }

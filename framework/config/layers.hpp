@@ -35,6 +35,12 @@ Value last_value(const Layers& layers);
 
 /// Empty, `null` or `~`.
 bool is_null(const Value& value);
+/// The entry at a dotted path, which must be there.
+template <class Tree> Tree& at_path(Tree& tree, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  Tree& entry = *tree.find(path.substr(0, dot));
+  return dot == std::string_view::npos ? entry : at_path(entry, path.substr(dot + 1));
+}
 std::string join_path(std::string_view parent, std::string_view key);
 
 } // namespace qloom::config

@@ -170,9 +170,9 @@ void Tree::check_need(Need need, const config::Use& plugin, const Location& wher
   } else {
     return;
   }
-  throw InputError(where, fmt::format("{} ({}) needs {}, which the environment ({}) does not have "
-                                      "as it is set up. Change one of the two.",
-                                      plugin.path, plugin.name, lacking, environment_name_));
+  throw UnmetNeed(where, fmt::format("{} ({}) needs {}, which the environment ({}) does not have "
+                                     "as it is set up. Change one of the two.",
+                                     plugin.path, plugin.name, lacking, environment_name_));
 }
 
 Tree::Node* Tree::find(std::string_view path) const {

@@ -10,6 +10,12 @@
 
 namespace qloom::loader {
 
+/// A plugin needs what the environment does not have.
+class UnmetNeed : public InputError {
+public:
+  using InputError::InputError;
+};
+
 /// What an environment declared that it depends on: names to digests.
 using Dependencies = std::map<std::string, std::string>;
 

@@ -17,12 +17,6 @@ const std::string& program_build() {
   return digest;
 }
 
-Value& at_path(Value& tree, std::string_view path) {
-  const std::size_t dot = path.find('.');
-  Value& entry = *tree.find(path.substr(0, dot));
-  return dot == std::string_view::npos ? entry : at_path(entry, path.substr(dot + 1));
-}
-
 bool is_content(const Value& value) {
   return value.is_scalar() && value.as_text().starts_with(content_prefix);
 }
@@ -66,7 +60,7 @@ Identity identify(const config::Variant& variant, const Value& fingerprint,
   Value settings = variant.config;
   for (const Value& file : fingerprint["files"].items()) {
     const std::size_t dot = file.key().rfind('.');
-    at_path(settings, file.key().substr(0, dot))
+    config::at_path(settings, file.key().substr(0, dot))
         .set(file.key().substr(dot + 1), std::string(content_prefix) + file.as_text());
   }
   const std::string analysis_settings = io::to_yaml(settings["analyses"]);

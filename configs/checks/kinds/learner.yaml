@@ -1,0 +1,2 @@
+# `qloom plugin check` puts the learner to check into these.
+include: [../common.yaml, ../environments.yaml]

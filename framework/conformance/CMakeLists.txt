@@ -1,0 +1,1 @@
+qloom_add_library(conformance PUBLIC qloom::trial PRIVATE qloom::io qloom::mdp fmt::fmt)

@@ -1,0 +1,60 @@
+#include <qloom/sdk/learner.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+using namespace qloom;
+
+/// Expected SARSA: a table whose target averages over an epsilon-greedy policy.
+class MyPlugin final : public Learner {
+public:
+  static constexpr std::array needs{Need::listed_states};
+
+  struct Parameters {
+    double discount = 0.99;
+    Schedule learning_rate{.from = 0.5, .to = 0.05};
+    double epsilon = 0.05;
+
+    void declare(Declaration& parameter) {
+      parameter("discount", discount, "Weight of the next state's value").within(0, 1);
+      parameter("learning_rate", learning_rate, "Step size").within(0, 1);
+      parameter("epsilon", epsilon, "Of the policy whose values are learned").within(0, 1);
+    }
+  };
+
+  MyPlugin(const Parameters& parameters, Context& context)
+      : parameters_(parameters), clock_(context.clock()), error_(context.metric("td_error")),
+        table_(context.spaces().states, std::vector<double>(context.spaces().actions)) {}
+
+  std::span<const double> values(const Observation& seen) override { return table_[seen.index]; }
+
+  void learn(const Transition& transition) override {
+    // A truncated episode still has a future; only a terminated one has none.
+    const double future = transition.terminated ? 0 : expected_value(transition.to);
+    double& value = table_[transition.from.index][transition.action];
+    error_ = transition.reward + transition.bonus + (parameters_.discount * future) - value;
+    value += parameters_.learning_rate.at(clock_) * error_;
+  }
+
+  [[nodiscard]] double discount() const override { return parameters_.discount; }
+  [[nodiscard]] std::int64_t updates() const override { return clock_.steps; }
+
+  // List all that changes while training, so that a checkpoint resumes exactly.
+  void serialize(Archive& archive) override { archive(table_); }
+
+private:
+  double expected_value(const Observation& seen) {
+    const std::span<const double> row = values(seen);
+    double mean = 0;
+    for (const Action action : seen.legal) {
+      mean += row[action] / static_cast<double>(seen.legal.size());
+    }
+    const double best = row[greedy_action(row, seen.legal)];
+    return best + (parameters_.epsilon * (mean - best));
+  }
+
+  Parameters parameters_;
+  const Clock& clock_;
+  double& error_; // A column of episodes.csv.
+  std::vector<std::vector<double>> table_;
+};
+
+QLOOM_PLUGIN(MyPlugin, "my-plugin", "Expected SARSA in a table")
