@@ -26,7 +26,6 @@ foreach(folder configs docs examples experiments templates)
   install(DIRECTORY ${folder} DESTINATION share/qloom
     PATTERN build EXCLUDE PATTERN runs EXCLUDE)
 endforeach()
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/qloom/report DESTINATION share/qloom)
 
 # Each file looks for its libraries first in the environment that `./dev install` makes under
 # lib/qloom/env, then in the prefix itself, as in a conda package.

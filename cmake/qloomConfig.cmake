@@ -9,7 +9,7 @@ list(APPEND CMAKE_PREFIX_PATH ${_qloom_root}/lib/qloom/env ${_qloom_root})
 
 include(CMakeFindDependencyMacro)
 find_dependency(fmt CONFIG)
-foreach(_qloom_name xxhash yaml-cpp z hwy)
+foreach(_qloom_name xxhash yaml-cpp z)
   find_library(QLOOM_${_qloom_name}_LIBRARY ${_qloom_name} REQUIRED)
 endforeach()
 
@@ -23,7 +23,7 @@ function(_qloom_import name)
 endfunction()
 _qloom_import(sdk fmt::fmt ${QLOOM_xxhash_LIBRARY})
 _qloom_import(io qloom::sdk ${QLOOM_yaml-cpp_LIBRARY} ${QLOOM_z_LIBRARY})
-_qloom_import(mdp qloom::io ${QLOOM_hwy_LIBRARY})
+_qloom_import(mdp qloom::io)
 
 add_executable(qloom::qloom IMPORTED)
 set_target_properties(qloom::qloom PROPERTIES IMPORTED_LOCATION ${_qloom_root}/bin/qloom)
