@@ -106,9 +106,10 @@ private:
     Batch explored{};
     add_mass(problem_.explored, explored);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      const double v_ps =
-          problem_.gate ? judge({1 - explored[i], explored[i]}).value() : explored[i];
-      points[i] = {exploits[i], explored[i], v_ps, goal[i]};
+      const double chance = std::min(explored[i], 1.0); // Rounding can add a little.
+      points[i] = {exploits[i], chance,
+                   problem_.gate ? judge({1 - chance, chance}).value() : chance,
+                   problem_.sums_goal ? goal[i] : std::min(goal[i], 1.0)};
     }
   }
 

@@ -1,5 +1,6 @@
 #include "qloom/mdp/preference/problem.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace qloom::mdp::preference {
@@ -10,6 +11,9 @@ std::vector<double> Problem::masses(std::span<const double> distribution) const 
     if (level[state] != no_level) {
       sums[level[state]] += distribution[state];
     }
+  }
+  for (double& sum : sums) {
+    sum = std::min(sum, 1.0); // Rounding can add a few units in the last place.
   }
   return sums;
 }
