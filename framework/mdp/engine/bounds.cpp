@@ -1,7 +1,6 @@
 #include "qloom/mdp/engine/bounds.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 // All but one of the proofs here rest on two facts. A vector that no choice undercuts lies below
 // the solution, and one that a plan's choices never exceed lies above that plan's values.
@@ -9,6 +8,11 @@ namespace qloom::mdp::engine {
 namespace {
 
 constexpr double round_up = 1 + (4 * epsilon);
+
+double largest_magnitude(const Vector& x) {
+  const auto [lowest, highest] = std::minmax_element(x.begin(), x.end());
+  return std::max(-*lowest, *highest);
+}
 
 /// The costs under which the solution is what `x` lacks. They are small, so that solving for them
 /// gains digits that `x` itself could not hold.
@@ -64,29 +68,51 @@ public:
   }
 
   Enclosure run(Guess guess) {
-    Enclosure best = unproved(std::move(guess));
-    const bool has_shape = fit_plain_shapes(costs_, best.guess, best);
-    if (!is_tight(best, aim_.relative)) {
-      trust_elimination(best);
-    }
-    if (!is_tight(best, aim_.relative) && !has_shape) {
-      fit_solved_shape(costs_, best.guess, best);
-    }
-    for (int pass = 0; pass < 2 && !is_tight(best, aim_.relative); ++pass) {
-      Enclosure refined = refine(best.guess);
-      if (!(width(refined) < width(best))) {
-        break;
-      }
-      best = std::move(refined);
-    }
-    if (!is_tight(best, aim_.acceptable) && system_.choice_count() > system_.size()) {
-      bound_plan_alone(best);
-      settle_below(best);
+    Enclosure best = prove(std::move(guess));
+    // Iteration may have stalled while seeming to settle, which only elimination can mend.
+    if (!is_tight(best, aim_.acceptable) && iteration_.insist_on_elimination(best.guess.plan)) {
+      Guess again = best.guess;
+      iteration_.solve(costs_.amount, {}, {64 * iteration_.work()}, again);
+      keep_tighter(best, prove(std::move(again)));
     }
     return best;
   }
 
 private:
+  /// Tries the cheapest proofs first.
+  Enclosure prove(Guess guess) {
+    Enclosure best = unproved(std::move(guess));
+    const bool has_shape = fit_plain_shapes(costs_, best.guess, best);
+    if (!is_tight(best, aim_.relative)) {
+      trust_elimination(best);
+    }
+    if (!has_shape && !is_tight(best, aim_.relative) &&
+        !fit_solved_shape(costs_, best.guess, best) && system_.choice_count() > system_.size()) {
+      // Some plan can linger for ages at almost no cost.
+      settle_below(best);
+      if (!is_tight(best, aim_.acceptable)) {
+        hasten_plan(best);
+      }
+      if (is_tight(best, aim_.acceptable)) {
+        return best;
+      }
+    }
+    for (int pass = 0; pass < 2 && !is_tight(best, aim_.relative); ++pass) {
+      if (!keep_tighter(best, refine(best.guess))) {
+        break;
+      }
+    }
+    return best;
+  }
+
+  bool keep_tighter(Enclosure& best, Enclosure other) const {
+    const bool is_tighter = width(other) < std::min(width(best), 1.0);
+    if (is_tighter) {
+      best = std::move(other);
+    }
+    return is_tighter;
+  }
+
   [[nodiscard]] Enclosure unproved(Guess guess) const {
     return {std::move(guess), Vector(system_.size(), infinity), Vector(system_.size(), infinity)};
   }
@@ -95,14 +121,16 @@ private:
   /// Where costs have both signs, values can cancel, so errors count against the largest.
   [[nodiscard]] double width(const Enclosure& bounds) const {
     const Vector& x = bounds.guess.value;
-    const auto [lowest, highest] = std::minmax_element(x.begin(), x.end());
+    const double largest = largest_magnitude(x);
     double widest = 0;
     for (const Node node : system_.nodes()) {
-      const double scale =
-          negligible + (has_one_sign_ ? std::abs(x[node]) : std::max(-*lowest, *highest));
+      const double scale = negligible + (has_one_sign_ ? std::abs(x[node]) : largest);
       const double inherited =
           has_one_sign_ ? aim_.inherited_relative * scale : aim_.inherited_absolute;
       const double error = std::max(bounds.below[node], bounds.above[node]);
+      if (std::isnan(error) || !std::isfinite(x[node])) {
+        return infinity;
+      }
       widest = error > inherited ? std::max(widest, (error - inherited) / scale) : widest;
     }
     return widest;
@@ -143,7 +171,7 @@ private:
 
   /// Solves for the largest sum of violations along the way to the exit, which is a shape that
   /// fits. Each step adds a margin, to leave room for the error of that solution.
-  void fit_solved_shape(const Costs& costs, const Guess& guess, Enclosure& bounds) {
+  bool fit_solved_shape(const Costs& costs, const Guess& guess, Enclosure& bounds) {
     Vector gain(system_.choice_count());
     Vector tolerance(system_.size());
     for (const Node node : system_.nodes()) {
@@ -158,12 +186,14 @@ private:
       }
     }
     Guess shape{Vector(system_.size() + 1), guess.plan};
-    if (iteration_.solve(gain, tolerance, budget_, shape)) {
-      for (double& height : shape.value) {
-        height = -height;
-      }
-      tighten(costs, guess, shape.value, bounds);
+    const double useless = 0x1p-10 * largest_magnitude(bounds.guess.value);
+    if (!iteration_.solve(gain, tolerance, {budget_ / 2, useless}, shape)) {
+      return false;
     }
+    for (double& height : shape.value) {
+      height = -height;
+    }
+    return tighten(costs, guess, shape.value, bounds);
   }
 
   Enclosure refine(const Guess& rough) {
@@ -175,7 +205,7 @@ private:
                         system_.excess(node, choice, costs_.amount[choice], rough.value).slack;
     }
     Guess correction{Vector(system_.size() + 1), rough.plan};
-    iteration_.solve(left.amount, tolerance, budget_, correction);
+    iteration_.solve(left.amount, tolerance, {budget_, largest_magnitude(rough.value)}, correction);
     Enclosure refined = unproved({rough.value, correction.plan});
     for (const Node node : system_.nodes()) {
       refined.guess.value[node] += correction.value[node];
@@ -231,28 +261,35 @@ private:
     return true;
   }
 
-  /// For when only other plans, which linger, keep a shape from fitting.
-  void bound_plan_alone(Enclosure& bounds) const {
-    const Plan& plan = bounds.guess.plan;
-    const System chain = system_.under(plan);
-    Costs costs{planned(costs_.amount, plan), planned(costs_.error, plan)};
-    Iteration iteration(chain);
-    Prover prover(iteration, costs, aim_);
-    prover.budget_ = budget_;
-    Guess guess{bounds.guess.value, Plan(plan.size())};
-    std::iota(guess.plan.begin(), guess.plan.end(), 0);
-    const Enclosure alone = prover.run(std::move(guess));
+  /// Solves again with a tiny toll on each step. That gives a plan which does not linger for
+  /// nothing, and values which that plan's choices, without the toll, never exceed.
+  void hasten_plan(Enclosure& bounds) {
+    Vector cost = costs_.amount;
     for (const Node node : system_.nodes()) {
-      const double shift = std::abs(alone.guess.value[node] - bounds.guess.value[node]);
-      bounds.above[node] = std::min(bounds.above[node], round_up * (alone.above[node] + shift));
+      const double toll = (0x1p-44 * std::abs(bounds.guess.value[node])) + (4 * underflow);
+      for (const Choice choice : system_.choices(node)) {
+        cost[choice] += toll + (2 * system_.excess(node, choice, 0.0, bounds.guess.value).slack) +
+                        costs_.error_of(choice);
+      }
     }
+    Guess high = first_guess(system_, cost);
+    iteration_.solve(cost, {}, {budget_}, high);
+    Enclosure hastened{{bounds.guess.value, high.plan}, bounds.below, bounds.above};
+    for (const Node node : system_.nodes()) {
+      const Sum excess = system_.excess(node, high.plan[node], costs_, high.value);
+      if (!(excess.value <= -excess.slack)) {
+        return;
+      }
+      hastened.above[node] = round_up * std::max(high.value[node] - bounds.guess.value[node], 0.0);
+    }
+    keep_tighter(bounds, std::move(hastened));
   }
 
   /// Lowers values until no choice undercuts any. A region where plans can linger for ages at
   /// almost no cost becomes exactly level, and then its equations hold with no rounding.
   void settle_below(Enclosure& bounds) const {
     Vector low = bounds.guess.value;
-    const double sweeps = std::max(budget_, 0x1p27) / static_cast<double>(system_.next.size());
+    const double sweeps = std::max(budget_ / static_cast<double>(system_.next.size()), 0x1p12);
     for (std::size_t sweep = 0; static_cast<double>(sweep) < sweeps; ++sweep) {
       if (!lower_once(low)) {
         for (const Node node : system_.nodes()) {

@@ -206,7 +206,7 @@ private:
     } else {
       guess = first_guess(system_, costs_.amount);
       const double budget = std::min(0x1p38, 0x1p20 * static_cast<double>(system_.next.size()));
-      iteration.solve(costs_.amount, {}, budget, guess);
+      iteration.solve(costs_.amount, {}, {budget}, guess);
     }
     const Enclosure found = enclose(iteration, costs_, std::move(guess), aim_);
     for (const Node node : system_.nodes()) {

@@ -95,12 +95,14 @@ void Elimination::add_row(Row& row) {
     operations += upper.size();
   }
   first_.push_back(static_cast<std::uint32_t>(entry_.size()));
-  double pivot = 0;
+  // The rounding of this sum would count against every row that later uses this one.
+  long double sum = 0;
   for (const std::uint32_t later : row.upper) {
     column_.push_back(later);
     entry_.push_back(row.take(later));
-    pivot += entry_.back();
+    sum += entry_.back();
   }
+  auto pivot = static_cast<double>(sum);
   if (pivot < negligible) {
     pivot = negligible;
     roundings_ = infinity;
@@ -112,7 +114,9 @@ void Elimination::add_row(Row& row) {
   pivot_.push_back(pivot);
   const auto entries = static_cast<double>(entry_.size() - entries_before);
   work_ += static_cast<double>(operations) + (work_per_entry * (entries + 1));
-  roundings_ += static_cast<double>(operations) + (4 * entries);
+  constexpr auto long_rounding =
+      static_cast<double>(std::numeric_limits<long double>::epsilon() / epsilon);
+  roundings_ += (long_rounding * static_cast<double>(operations)) + (6 * entries);
 }
 
 Vector Elimination::solve(Vector cost) const {

@@ -20,6 +20,19 @@ std::vector<Node> farthest_first(const System& system) {
   return order;
 }
 
+/// How many nodes the plan enters from the other half of the system. The search for a sparse order
+/// takes about the square of this.
+double cut_size(const System& system, const Plan& plan) {
+  const Node middle = system.size() / 2;
+  StateSet is_entered(system.size() + 1);
+  for (const Node node : system.nodes()) {
+    for (const std::uint32_t term : system.terms(plan[node])) {
+      is_entered[system.next[term]] |= (node < middle) != (system.next[term] < middle) ? 1 : 0;
+    }
+  }
+  return static_cast<double>(std::count(is_entered.begin(), is_entered.end(), 1));
+}
+
 } // namespace
 
 double Iteration::Job::noise(Node node) const {
@@ -49,15 +62,18 @@ Iteration::Iteration(const System& system) : system_(system) {
   // A narrow band limits the factors in advance, so there is no need to try sweeps first.
   const double band = reach_forward_ + reach_back_;
   least_allowance_ = 0x1p18 + (band <= 32 ? 64.0 * (band + 2) * system.size() : 0);
+  least_entries_ = std::max(0x1p22, 2.0 * system.next.size());
   next_allowance_ = least_elimination_work * system.size();
   next_acceleration_ = 4.0 * system.next.size();
 }
 
-bool Iteration::solve(const Vector& cost, const Vector& tolerance, double budget, Guess& guess) {
-  const double limit = work_ + budget;
+bool Iteration::solve(const Vector& cost, const Vector& tolerance, const Limits& limits,
+                      Guess& guess) {
+  const double limit = work_ + limits.work;
   Job job{cost, tolerance, guess, system_.nodes()};
   Vector last_exact;
-  while (work_ < limit) {
+  while (work_ < limit &&
+         *std::min_element(guess.value.begin(), guess.value.end()) >= -limits.depth) {
     const double before = work_;
     const Elimination* exact = factors(guess.plan);
     if (exact != nullptr) {
@@ -149,12 +165,20 @@ void Iteration::sweep_for(Job& job, double budget) {
   }
 }
 
+bool Iteration::suits_krylov(const Job& job, double steps) const {
+  // News needs many steps to cross a deep system. There a rough solution also overshoots, and
+  // where plans can linger for free, sweeps take ages to undo that.
+  const double depth = system_.size() / (1.0 + std::max(reach_forward_, reach_back_));
+  const auto is_free = [](double cost) { return cost <= 0; };
+  return depth <= 16 ||
+         (depth <= 4 * steps && (system_.choice_count() == system_.size() ||
+                                 std::none_of(job.cost.begin(), job.cost.end(), is_free)));
+}
+
 void Iteration::accelerate(Job& job) {
   Guess& guess = job.guess;
   const double steps = 40 + (work_ / (16.0 * system_.next.size()));
-  // News needs many steps to cross a deep system.
-  const double depth = system_.size() / (1.0 + std::max(reach_forward_, reach_back_));
-  if (steps < depth / 4) {
+  if (!suits_krylov(job, steps)) {
     next_acceleration_ = 2 * work_;
     return;
   }
@@ -177,6 +201,13 @@ void Iteration::accelerate(Job& job) {
   job.unsettled = system_.nodes();
 }
 
+bool Iteration::insist_on_elimination(const Plan& plan) {
+  least_allowance_ += 0x1p30 + (4 * ordering_work * system_.size());
+  least_entries_ += 0x1p25;
+  next_allowance_ = 0;
+  return factors(plan) != nullptr;
+}
+
 const Elimination* Iteration::factors(const Plan& plan) {
   if (factors_ && factors_->plan() == plan) {
     work_ += factors_->work() / 8;
@@ -187,13 +218,15 @@ const Elimination* Iteration::factors(const Plan& plan) {
   if (work < next_allowance_) {
     return nullptr;
   }
-  const double entries =
-      std::min(most_entries, std::max(0x1p22, 2.0 * system_.next.size()) + (work_ / 1024));
+  const double entries = std::min(most_entries, least_entries_ + (work_ / 1024));
   if (!needs_sparse_order_) {
     try_order(plan, farthest_first(system_), {work, entries, true});
   }
-  if (needs_sparse_order_ ||
-      (!factors_ && work >= ordering_work * size && entries >= mesh_entries * size)) {
+  const auto can_order = [&] {
+    const double cut = cut_size(system_, plan);
+    return work >= (ordering_work * size) + (cut * cut) && entries >= mesh_entries * size;
+  };
+  if (needs_sparse_order_ || (!factors_ && can_order())) {
     factors_.reset();
     work_ += ordering_work * size;
     try_order(plan, sparse_order(system_, plan), {work, entries, false});

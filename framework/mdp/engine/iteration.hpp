@@ -14,10 +14,18 @@ class Iteration {
 public:
   explicit Iteration(const System& system);
 
-  /// Improves the guess until no equation is off by more than rounding plus its node's `tolerance`
-  /// (none if empty). False if the budget of work ran out first.
-  bool solve(const Vector& cost, const Vector& tolerance, double budget, Guess& guess);
+  /// When to give up.
+  struct Limits {
+    double work = 0;
+    double depth = infinity; ///< How far below 0 a value may sink.
+  };
 
+  /// Improves the guess until no equation is off by more than rounding plus its node's `tolerance`
+  /// (none if empty). False if it met a limit first.
+  bool solve(const Vector& cost, const Vector& tolerance, const Limits& limits, Guess& guess);
+
+  /// Allows elimination much more time. True if that makes the plan's factors affordable.
+  bool insist_on_elimination(const Plan& plan);
   /// The plan's factors if they are affordable, else null.
   const Elimination* factors(const Plan& plan);
   [[nodiscard]] const System& system() const { return system_; }
@@ -42,6 +50,7 @@ private:
   template <bool careful> bool update(Job& job, Node node) const;
   template <bool careful> void sweep(Job& job);
   void sweep_for(Job& job, double budget);
+  [[nodiscard]] bool suits_krylov(const Job& job, double steps) const;
   void accelerate(Job& job);
   void try_order(const Plan& plan, std::vector<Node> order,
                  const Elimination::Allowance& allowance);
@@ -56,6 +65,7 @@ private:
   double least_allowance_ = 0;
   double next_allowance_ = 0; ///< Elimination waits for this, after failing on less.
   bool needs_sparse_order_ = false;
+  double least_entries_ = 0;
   double next_acceleration_ = 0;
 };
 
