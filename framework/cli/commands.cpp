@@ -1,6 +1,9 @@
 #include "qloom/cli/commands.hpp"
 
+#include "qloom/report/report.hpp"
 #include "qloom/sdk/plugin.hpp"
+#include "qloom/study/signals.hpp"
+#include "qloom/study/slurm/task.hpp"
 #include "qloom/study/worker.hpp"
 
 #include <fmt/format.h>
@@ -60,6 +63,10 @@ int run_named(const std::vector<std::string>& words) {
 int dispatch(const std::vector<std::string>& words) try {
   if (words == std::vector<std::string>{study::worker_command}) {
     study::serve_as_worker();
+  }
+  if (words.size() == 2 && words[0] == study::slurm::task_command) {
+    return study::slurm::serve_as_task(words[1], report::write_report) ? status_done
+                                                                       : study::interrupted_status;
   }
   return run_named(words);
 } catch (const InputError& error) {

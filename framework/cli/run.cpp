@@ -22,10 +22,13 @@ Command run_command() {
           .least_positional = 1,
           .most_positional = SIZE_MAX,
           .options = {{"out", "DIR", "The study's folder (default: runs/ and the file's name)"},
-                      {"jobs,j", "N", "Trials at once (default: the cores that qloom may use)"},
+                      {"jobs,j", "N",
+                       "Trials at once (default: the usable cores; on Slurm, slurm.tasks)"},
                       {"dry-run", "", "Check every variant and list the trials; write nothing"},
                       {"json", "", "Print every trial's result.json in place of the verdict"},
-                      {"keep-finished", "", "Accept and flag finished trials of older builds"}},
+                      {"keep-finished", "", "Accept and flag finished trials of older builds"},
+                      {"launcher", "NAME", "Where trials run: local (default) or slurm"},
+                      {"detach", "", "With --launcher slurm, submit the trials and do not wait"}},
           .run = run};
 }
 

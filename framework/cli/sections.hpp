@@ -18,7 +18,8 @@ inline std::vector<Section> host_sections() {
   return {{"train", true, declared_parameters<config::TrainSettings>()},
           {"evaluate", true, declared_parameters<config::EvaluateSettings>()},
           {"report", false, declared_parameters<report::Settings>()},
-          {"trial", false, declared_parameters<config::TrialSettings>()}};
+          {"trial", false, declared_parameters<config::TrialSettings>()},
+          {"slurm", false, declared_parameters<config::SlurmSettings>()}};
 }
 
 } // namespace qloom::cli

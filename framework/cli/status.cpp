@@ -2,6 +2,7 @@
 #include "qloom/io/json.hpp"
 #include "qloom/report/report.hpp"
 #include "qloom/study/plan.hpp"
+#include "qloom/study/slurm/launcher.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +11,12 @@ namespace {
 
 int status(const Arguments& arguments) {
   const std::string& folder = arguments.positional.front();
-  fmt::print("{}", arguments.has("json") ? io::to_json(study::stored_results(folder), 1) + '\n'
-                                         : report::describe_status(folder));
+  if (arguments.has("json")) {
+    fmt::print("{}\n", io::to_json(study::stored_results(folder), 1));
+  } else {
+    fmt::print("{}", report::describe_status(folder));
+    fmt::print("{}", study::slurm::describe_queue(folder));
+  }
   return status_done;
 }
 

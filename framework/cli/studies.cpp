@@ -5,6 +5,7 @@
 #include "qloom/report/report.hpp"
 #include "qloom/report/settings.hpp"
 #include "qloom/study/signals.hpp"
+#include "qloom/study/slurm/sbatch.hpp"
 #include "qloom/study/study.hpp"
 
 #include <fmt/format.h>
@@ -24,6 +25,25 @@ std::size_t read_jobs(const Arguments& arguments) {
     throw InputError(fmt::format("--jobs must be from 1 to {}, not {}.", most_jobs, jobs));
   }
   return static_cast<std::size_t>(jobs);
+}
+
+void read_launcher(const Arguments& arguments, const config::Experiment& experiment,
+                   study::Options& options) {
+  const std::string launcher = arguments.get("launcher", "local");
+  options.detach = arguments.has("detach");
+  if (launcher == "slurm") {
+    options.slurm = study::slurm::read_settings(experiment.slurm);
+    if (arguments.has("jobs")) {
+      options.slurm->cpus = std::min(options.slurm->cpus, options.jobs);
+      options.slurm->tasks = options.jobs / options.slurm->cpus;
+    }
+    options.jobs = std::min(options.jobs, study::usable_cores());
+  } else if (launcher != "local") {
+    throw InputError(
+        fmt::format("unknown launcher '{}'. {}", launcher, suggest(launcher, {"local", "slurm"})));
+  } else if (options.detach) {
+    throw InputError("--detach needs --launcher slurm.");
+  }
 }
 
 int exit_status(const std::vector<Value>& trials) {
@@ -61,23 +81,28 @@ void print_listing(const std::vector<Value>& trials) {
 
 int conduct(const config::Draft& draft, const Arguments& arguments,
             const std::string& default_folder, const std::string& trained_folder) {
-  const study::Options options{.folder = arguments.get("out", default_folder),
-                               .jobs = read_jobs(arguments),
-                               .dry_run = arguments.has("dry-run"),
-                               .keep_finished = arguments.has("keep-finished"),
-                               .trained_folder = trained_folder};
+  study::Options options{.folder = arguments.get("out", default_folder),
+                         .jobs = read_jobs(arguments),
+                         .dry_run = arguments.has("dry-run"),
+                         .keep_finished = arguments.has("keep-finished"),
+                         .trained_folder = trained_folder};
   loader::Catalog catalog = loader::Catalog::installed(draft.plugin_path());
   const config::Experiment experiment =
       draft.resolve(catalog, declared_parameters<report::Settings>());
+  read_launcher(arguments, experiment, options);
   study::Study study(experiment, std::move(catalog), options);
-  const bool is_complete = study.run();
+  const study::Outcome outcome = study.run();
 
   const Value results = study.is_planned() ? study.results() : Value();
   const bool as_json = arguments.has("json");
   if (as_json && study.is_planned()) {
     fmt::print("{}\n", io::to_json(results, 1));
   }
-  if (!is_complete) {
+  if (outcome == study::Outcome::detached) {
+    fmt::print(stderr, "`qloom status` shows how {} stands.\n", options.folder);
+    return status_done;
+  }
+  if (outcome == study::Outcome::interrupted) {
     fmt::print(stderr, "Interrupted. The same command continues from here.\n");
     return study::interrupted_status;
   }

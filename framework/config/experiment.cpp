@@ -17,8 +17,8 @@ constexpr std::int64_t most_trials = 1'000'000;
 
 const std::vector<std::string> variant_keys{"environment", "learner",  "exploration",
                                             "train",       "evaluate", "analyses"};
-const std::vector<std::string> study_keys{"include", "seeds",  "seed",  "sweep",
-                                          "ablate",  "report", "trial", "plugin_path"};
+const std::vector<std::string> study_keys{"include", "seeds", "seed",  "sweep",      "ablate",
+                                          "report",  "trial", "slurm", "plugin_path"};
 
 std::uint64_t read_seed(const Value& seed) {
   if (seed.as_integer() < 0) {
@@ -203,7 +203,9 @@ Experiment Draft::resolve(const Descriptions& descriptions,
       .plugin_path = plugin_path(),
       .trial = bind_parameters<TrialSettings>(resolver.section(
           below(layers_, "trial"), declared_parameters<TrialSettings>(), "trial", file)),
-      .report = resolver.section(below(layers_, "report"), report, "report", file)};
+      .report = resolver.section(below(layers_, "report"), report, "report", file),
+      .slurm = resolver.section(below(layers_, "slurm"), declared_parameters<SlurmSettings>(),
+                                "slurm", file)};
 
   Layers shared = layers_;
   std::erase_if(shared, [](const Layer& layer) {

@@ -32,6 +32,7 @@ struct Experiment {
   std::vector<std::string> plugin_path;
   TrialSettings trial;
   Value report;
+  Value slurm; ///< Checked against SlurmSettings.
 };
 
 /// An experiment as written, with its includes and overrides, before any plugin is looked up.

@@ -49,4 +49,24 @@ struct TrialSettings {
   }
 };
 
+struct SlurmSettings {
+  std::optional<std::string> partition;
+  std::optional<std::string> account;
+  std::optional<std::string> time;
+  std::optional<std::string> mem;
+  std::size_t cpus = 1;
+  std::size_t tasks = 100;
+  std::vector<std::string> options;
+
+  void declare(Declaration& parameter) {
+    parameter("partition", partition, "The partition; by default the cluster's");
+    parameter("account", account, "The account that is charged");
+    parameter("time", time, "The time limit of a task, such as 1:00:00, after which it requeues");
+    parameter("mem", mem, "The memory of a task, such as 2G");
+    parameter("cpus", cpus, "The cores of a task, each of which runs a trial").within(1, 4096);
+    parameter("tasks", tasks, "The most tasks in the job array").within(1, 1e6);
+    parameter("options", options, "Further long options of sbatch, such as --qos=short");
+  }
+};
+
 } // namespace qloom::config

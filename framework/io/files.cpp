@@ -45,8 +45,19 @@ std::string read_file(const std::string& path, std::size_t limit) {
   return bytes;
 }
 
+const std::string& process_token() {
+  static const std::string token = [] {
+    std::uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot draw a random name");
+    }
+    return fmt::format("{:016x}", bits);
+  }();
+  return token;
+}
+
 AtomicFile::AtomicFile(std::string path)
-    : path_(std::move(path)), draft_path_(fmt::format("{}.{}.draft", path_, getpid())),
+    : path_(std::move(path)), draft_path_(fmt::format("{}.{}.draft", path_, process_token())),
       draft_(std::fopen(draft_path_.c_str(), "wbe")) {
   if (draft_ == nullptr) {
     fail();

@@ -10,6 +10,9 @@ namespace qloom::io {
 /// All of a file's bytes. One that cannot be read, or is larger than `limit`, is an InputError.
 std::string read_file(const std::string& path, std::size_t limit = SIZE_MAX);
 
+/// Tells this process from all others, also on hosts that share a file system, as its id does not.
+const std::string& process_token();
+
 /// A file that appears under its name whole or not at all. Failures throw std::system_error.
 class AtomicFile {
 public:

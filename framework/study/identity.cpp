@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::string_view content_prefix = "content ";
 
-const std::string& program_build() {
-  static const std::string digest = io::digest_of_file("/proc/self/exe");
-  return digest;
-}
-
 bool is_content(const Value& value) {
   return value.is_scalar() && value.as_text().starts_with(content_prefix);
 }
@@ -48,6 +43,11 @@ void compare(const Value& older, const Value& newer, const std::string& path, Re
 }
 
 } // namespace
+
+const std::string& program_build() {
+  static const std::string digest = io::digest_of_file("/proc/self/exe");
+  return digest;
+}
 
 std::string Identity::digest() const { return io::digest(io::to_yaml(training)); }
 

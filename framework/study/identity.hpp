@@ -19,6 +19,9 @@ struct Identity {
   [[nodiscard]] std::string digest_without_builds() const;
 };
 
+/// The digest of the running program.
+const std::string& program_build();
+
 /// `fingerprint` is from trial::fingerprint. `trained` tells apart policies under evaluation.
 Identity identify(const config::Variant& variant, const Value& fingerprint,
                   const std::string& trained);

@@ -36,7 +36,10 @@ bool Pool::serve(const Batch& batch) {
     bool is_busy = false;
     for (Slot& slot : slots_) {
       if (!slot.request && started < batch.count && !is_interrupted()) {
-        start(slot, batch, started++);
+        started = batch.next(started);
+        if (started < batch.count) {
+          start(slot, batch, started++);
+        }
       }
       if (slot.request) {
         enforce_deadline(slot);

@@ -13,6 +13,8 @@ namespace qloom::study {
 struct Batch {
   std::size_t count = 0;
   double time_limit = INFINITY; ///< Seconds for one request.
+  /// Called when a worker is free: the first request from this one on to serve, or else `count`.
+  std::function<std::size_t(std::size_t)> next = [](std::size_t from) { return from; };
   std::function<Request(std::size_t)> request;
   std::function<void(std::size_t, const Reply&)> on_reply;
   /// The worker ended or was stopped without an answer.

@@ -25,6 +25,11 @@ struct Progress::Bar {
                                 option::Stream{std::cerr}};
 };
 
+std::string describe_failure(const Value& result) {
+  return fmt::format("{}, seed {}, failed: {}", result["variant"].as_text(),
+                     result["seed"].as_text(), result["reason"].as_text());
+}
+
 Progress::Progress(std::size_t trials) : trials_(trials) {
   if (trials > 0 && isatty(STDERR_FILENO) != 0) {
     bar_ = std::make_unique<Bar>();
@@ -39,10 +44,13 @@ void Progress::advance(std::size_t trial, double share) {
   draw();
 }
 
-void Progress::finish(std::size_t trial, bool has_failed) {
+void Progress::finish(std::size_t trial, const Value& result) {
   running_.erase(trial);
   finished_ += 1;
-  failed_ += has_failed ? 1 : 0;
+  if (result["status"] == Value("failed")) {
+    failed_ += 1;
+    say(describe_failure(result));
+  }
   draw();
 }
 

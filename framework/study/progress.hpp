@@ -1,10 +1,15 @@
 #pragma once
 
+#include "qloom/sdk/value.hpp"
+
 #include <map>
 #include <memory>
 #include <string>
 
 namespace qloom::study {
+
+/// One line on a trial whose status is `failed`.
+std::string describe_failure(const Value& result);
 
 /// One bar for a whole study, on standard error where that is a terminal.
 class Progress {
@@ -16,7 +21,8 @@ public:
   ~Progress();
 
   void advance(std::size_t trial, double share);
-  void finish(std::size_t trial, bool has_failed);
+  /// Tells of a failure at once.
+  void finish(std::size_t trial, const Value& result);
   /// Prints a line above the bar.
   void say(const std::string& line);
 

@@ -20,12 +20,16 @@ void on_stop_request(int /*signal*/) {
 
 } // namespace
 
-void count_stop_requests() {
+void count_as_stop_request(int signal) {
   struct sigaction action{};
   action.sa_handler = on_stop_request;
   action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
+  sigaction(signal, &action, nullptr);
+}
+
+void count_stop_requests() {
+  count_as_stop_request(SIGINT);
+  count_as_stop_request(SIGTERM);
   // A file past its size limit is then a write error like a full disk, and not a crash.
   std::signal(SIGXFSZ, SIG_IGN);
 }

@@ -12,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* latest_checkpoint = "/checkpoint.bin";
 constexpr const char* previous_checkpoint = "/checkpoint-previous.bin";
 
 Times resume(Training& training, const std::string& folder, Supervisor& supervisor) {

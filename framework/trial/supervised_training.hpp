@@ -4,6 +4,8 @@
 
 namespace qloom::trial {
 
+inline constexpr const char* latest_checkpoint = "/checkpoint.bin";
+
 /// Whoever runs a trial, as the trial sees them.
 class Supervisor {
 public:

@@ -93,13 +93,8 @@ public:
   }
 
   Value run() {
-    const Value earlier = read_record(job_.folder + result_file);
+    const Value earlier = record_pending(job_);
     facts_ = carried_over(earlier);
-    if (!earlier.is_nothing()) {
-      Value pending = result_head(job_, "pending");
-      add_entries(pending, facts_);
-      write_record(job_.folder + result_file, pending);
-    }
     prepare_folder(job_, earlier);
 
     analyses_.run(false);
@@ -207,6 +202,19 @@ private:
 
 Value run_trial(const Job& job, loader::Workshop& workshop, Supervisor& supervisor) {
   return Trial(job, workshop, supervisor).run();
+}
+
+Value record_pending(const Job& job) {
+  Value earlier = read_record(job.folder + result_file);
+  if (!earlier.is_nothing()) {
+    Value pending = result_head(job, "pending");
+    add_entries(pending, carried_over(earlier));
+    if (const Value* outdated = earlier.find("analysis_files")) {
+      pending.set("analysis_files", *outdated);
+    }
+    write_record(job.folder + result_file, pending);
+  }
+  return earlier;
 }
 
 Value record_failure(const Job& job, const std::string& reason, bool is_bad_input) {

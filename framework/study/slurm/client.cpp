@@ -1,0 +1,150 @@
+#include "qloom/study/slurm/client.hpp"
+
+#include "qloom/io/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <system_error>
+
+namespace qloom::study::slurm {
+namespace {
+
+/// Takes what a command prints.
+class Capture {
+public:
+  Capture() = default;
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture() { close(file); }
+
+  [[nodiscard]] std::string text() const {
+    std::string printed = io::read_file(fmt::format("/proc/self/fd/{}", file));
+    return printed.erase(printed.find_last_not_of('\n') + 1);
+  }
+
+  const int file = memfd_create("slurm", MFD_CLOEXEC);
+};
+
+/// Without the variables that would hide live tasks from us, or change how they are listed.
+std::vector<char*> plain_environment() {
+  constexpr std::array dropped{"SQUEUE_", "SCANCEL_",
+                               "SLURM_TIME_FORMAT=", "SBATCH_CLUSTERS=", "SBATCH_WAIT="};
+  std::vector<char*> kept;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::ranges::none_of(dropped, [&](const char* start) {
+          return std::string_view(*variable).starts_with(start);
+        })) {
+      kept.push_back(*variable);
+    }
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
+pid_t start(std::vector<std::string> words, const Capture& output, const Capture& errors) {
+  std::vector<char*> arguments;
+  for (std::string& word : words) {
+    arguments.push_back(word.data());
+  }
+  arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output.file, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.file, STDERR_FILENO);
+  // In a group of its own, so that Ctrl-C does not cut a submission short.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t process = 0;
+  const int error = posix_spawnp(&process, arguments.front(), &actions, &attributes,
+                                 arguments.data(), plain_environment().data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw CommandError(fmt::format("Slurm's {} cannot be started: {}", words.front(),
+                                   std::generic_category().message(error)));
+  }
+  return process;
+}
+
+/// Returns the command's standard output, and passes on its warnings. No shell sees the words.
+std::string run(const std::vector<std::string>& words) {
+  const Capture output;
+  const Capture errors;
+  int status = 0;
+  waitpid(start(words, output, errors), &status, 0);
+  const std::string said = errors.text();
+  if (status != 0) {
+    throw CommandError(fmt::format("{} failed: {}", words.front(), said));
+  }
+  if (!said.empty()) {
+    fmt::print(stderr, "{}\n", said);
+  }
+  return output.text();
+}
+
+/// The word after `key` in the output of `scontrol show config`; empty if it is not there.
+std::string setting(const std::string& config, std::string_view key) {
+  const std::size_t found = config.find(key);
+  if (found == std::string::npos) {
+    return {};
+  }
+  const std::size_t value = config.find_first_not_of(" =", found + key.size());
+  return config.substr(value, config.find_first_of(", \n", value) - value);
+}
+
+} // namespace
+
+Cluster describe_cluster() {
+  const std::string config = run({"scontrol", "show", "config"});
+  Cluster cluster{.name = setting(config, "\nClusterName "), .largest_array = SIZE_MAX};
+  for (const char* key : {"\nMaxArraySize ", "max_array_tasks"}) {
+    if (const std::string limit = setting(config, key); !limit.empty()) {
+      cluster.largest_array = std::min<std::size_t>(cluster.largest_array, std::stoul(limit));
+    }
+  }
+  return cluster;
+}
+
+std::string submit(const std::vector<std::string>& sbatch_arguments) {
+  std::vector<std::string> words{"sbatch", "--parsable"};
+  words.insert(words.end(), sbatch_arguments.begin(), sbatch_arguments.end());
+  const std::string answer = run(words);
+  return answer.substr(0, answer.find(';'));
+}
+
+std::vector<QueuedTask> queued_tasks(const std::string& job_name) {
+  std::istringstream lines(
+      run({"squeue", "--noheader", "--all", "--array", "--name=" + job_name,
+           "--Format=ArrayJobID:30,ArrayTaskID:30,State:30,PreemptTime:30,Reason:200"}));
+  std::vector<QueuedTask> tasks;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream fields(line.erase(line.find_last_not_of(' ') + 1));
+    QueuedTask task;
+    std::string preempted_at;
+    // Under SLURM_CLUSTERS a line of two words names the cluster.
+    if (fields >> task.array >> task.index >> task.state >> preempted_at) {
+      std::getline(fields >> std::ws, task.reason);
+      task.is_preempted = preempted_at != "N/A";
+      tasks.push_back(std::move(task));
+    }
+  }
+  return tasks;
+}
+
+void requeue(const std::string& task_id) { run({"scontrol", "requeue", task_id}); }
+
+void cancel_pending(const std::string& task_ids) {
+  run({"scancel", "--quiet", "--state=PENDING", task_ids});
+}
+
+} // namespace qloom::study::slurm

@@ -1,0 +1,335 @@
+"""Studies on a real Slurm, compared with the same studies run locally."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, PROGRAM, Qloom
+from support.cluster import CORES, MAX_ARRAY_SIZE, Cluster, Unavailable, wait_until
+
+PACED = BUILD / "tests" / "plugins" / "paced"
+EXPERIMENT = """
+environment: {plugin: deep-sea, size: 4, deterministic: false}
+learner: tabular-q
+exploration: paced
+train: {steps: 4000}
+evaluate: {episodes: 5, every: 1000}
+seeds: 2
+"""
+SLURM = ("--launcher", "slurm")
+TIMES = ("train_seconds", "train_cpu_seconds", "dir")
+
+
+def contents(folder):
+    """All that a study stores, but for times and for Slurm's own files."""
+    found = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        if path.name == "result.json":
+            found[name] = {k: v for k, v in json.loads(path.read_text()).items() if k not in TIMES}
+        elif path.is_file() and name.parts[0] != "slurm":
+            found[name] = path.read_bytes()
+    return found
+
+
+class Study:
+    """An experiment whose trials the `paced` plugin holds up while `slow` or `stuck` exists."""
+
+    def __init__(self, cwd, cluster, experiment=EXPERIMENT, out="out"):
+        self.cluster = cluster
+        self.qloom = Qloom(cwd)
+        self.qloom.env = cluster.env | {"QLOOM_PLUGIN_PATH": str(PACED)}
+        self.file = self.qloom.write("experiment.yaml", experiment)
+        self.cwd, self.out, self.folder = cwd, out, cwd / out
+        self.job = None
+
+    def run(self, *arguments, status=0):
+        return self.qloom.run(self.file, *arguments, status=status, out=self.out)
+
+    def start(self, *arguments, program=PROGRAM):
+        return subprocess.Popen(
+            [program, "run", self.file, "--json", "--out", self.out, *arguments],
+            cwd=self.cwd,
+            env=self.qloom.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def note_job(self, message):
+        self.job = re.search(r"Submitted Slurm job (\d+)", message)[1]
+
+    def detach(self, *arguments):
+        self.note_job(self.run(*SLURM, "--detach", *arguments).err)
+
+    def hold(self, how="slow"):
+        (self.cwd / how).touch()
+
+    def release(self):
+        (self.cwd / "slow").unlink()
+
+    def starts(self):
+        started = self.cwd / "started"
+        return sorted(map(int, started.read_text().split())) if started.exists() else []
+
+    def await_starts(self, count):
+        wait_until(lambda: len(self.starts()) >= count)
+
+    def states(self):
+        return self.cluster.tasks("-j", self.job, field="%T")
+
+    def await_end(self):
+        wait_until(lambda: not self.states())
+
+    def logs(self):
+        return "".join(log.read_text() for log in self.folder.glob("slurm/*/*.log"))
+
+    def restart_soon(self):
+        """Spares the pause that Slurm puts before a requeued task."""
+        wait_until(lambda: "PENDING" in self.states())
+        time.sleep(1.1)
+        self.cluster("scontrol", "update", f"JobId={self.job}_0", "StartTime=now", check=False)
+
+    def assert_same_as_local(self, *arguments):
+        local = Study(self.cwd / "local", self.cluster, self.file.read_text(), self.out)
+        local.run(*arguments, "--jobs", "1")
+        assert Path("summary.csv") in contents(self.folder)
+        for study in (self, local):
+            (study.folder / "report.html").unlink()  # It shows the time that training took.
+        assert contents(self.folder) == contents(local.folder)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    # Not pytest's folder: munge wants its socket where all can reach it.
+    with tempfile.TemporaryDirectory(prefix="qloom-slurm-") as folder:
+        started = Cluster(Path(folder))
+        try:
+            started.start()
+            yield started
+        except Unavailable as reason:
+            pytest.skip(str(reason))
+        finally:
+            started.stop()
+
+
+@pytest.fixture(scope="module")
+def timed(cluster, tmp_path_factory):
+    """Slurm looks at time limits every 30 s, so this study waits while the other tests run."""
+    study = Study(tmp_path_factory.mktemp("timed"), cluster)
+    study.hold()
+    study.detach("seed=0", "slurm.time=0:01:00")
+    return study
+
+
+@pytest.fixture
+def study(tmp_path, cluster, timed):
+    return Study(tmp_path, cluster)
+
+
+def test_short_trials_share_tasks_and_give_the_local_bytes(study, cluster):
+    sweep = ("seeds=20", "sweep={learner.discount: [0.9, 0.99]}")
+    settings = "slurm={partition: main, time: '1:00:00', mem: 1G, cpus: 2, options: --comment=a b}"
+    run = study.run(*SLURM, *sweep, settings)
+    assert [trial["status"] for trial in run.trials] == ["done"] * 40
+    assert study.starts() == sorted([*range(20)] * 2)
+    assert f"Tasks: at most {MAX_ARRAY_SIZE}." in run.err
+    study.note_job(run.err)
+    asked = cluster("squeue", "-h", "-t", "all", "-j", f"{study.job}_0", "-o", "%P|%l|%m|%c|%k")
+    assert asked.strip() == "main|1:00:00|1G|2|a b"
+
+    assert "Submitted" not in study.run(*SLURM, *sweep).err
+    study.assert_same_as_local(*sweep)
+
+
+def test_tasks_that_would_find_nothing_never_start(study):
+    study.run(*SLURM, "seeds=24", f"slurm.cpus={CORES // 2 + 1}")
+    assert len(list(study.folder.glob("slurm/*/*.log"))) == 1
+    assert study.starts() == [*range(24)]
+
+
+def test_names_stay_text_in_the_job(tmp_path, cluster):
+    names = ["$(touch made)", "`touch made`;'\"", "</script>", "=1+1"]
+    ablations = {name: {"learner.discount": 0.5 + i / 10} for i, name in enumerate(names)}
+    experiment = EXPERIMENT + f"ablate: {json.dumps(ablations)}\n"
+    study = Study(tmp_path, cluster, experiment, out="$(touch made) 'a' %j \"b\"")
+    run = study.run(*SLURM, "seed=0", "slurm.options=[--comment=$(touch made)]")
+    assert [trial["variant"] for trial in run.trials] == ["base", *names]
+    assert "done" in study.logs()
+    assert not list(tmp_path.rglob("made"))
+    study.assert_same_as_local("seed=0")
+
+
+def test_a_requeued_task_continues_and_the_last_writes_the_report(study, cluster):
+    study.hold()
+    study.detach()
+    study.await_starts(2)
+    status = study.qloom("status", study.out)
+    assert f"Slurm job {study.job} has tasks running: 2" in status.out
+
+    cluster("scontrol", "requeue", f"{study.job}_0")
+    study.restart_soon()
+    assert len(list(study.folder.glob("*/*/checkpoint.bin"))) == 1
+    study.release()
+    study.await_end()
+    assert len(study.starts()) == 3
+    study.assert_same_as_local()
+
+
+def test_cancelled_tasks_stay_cancelled_and_a_rerun_continues(study, cluster):
+    study.hold()
+    waiting = study.start(*SLURM)
+    study.note_job(waiting.stderr.readline())
+    study.await_starts(2)
+    cluster("scancel", study.job)
+    out, err = waiting.communicate(timeout=60)
+    assert waiting.returncode == 130
+    assert "CANCELLED" in err
+    assert [trial["status"] for trial in json.loads(out)["trials"]] == ["pending"] * 2
+    assert len(list(study.folder.glob("*/*/checkpoint.bin"))) == 2
+
+    study.release()
+    study.run(*SLURM)
+    assert study.starts() == [0, 0, 1, 1]
+    study.assert_same_as_local()
+
+
+def test_other_runs_on_a_busy_folder_run_nothing_twice(study):
+    study.hold()
+    first = study.start(*SLURM)
+    study.note_job(first.stderr.readline())
+    first.send_signal(signal.SIGINT)
+    assert f"scancel {study.job}" in first.communicate(timeout=60)[1]
+    assert first.returncode == 130
+
+    # A filter of the user's own must not hide the tasks.
+    study.qloom.env["SQUEUE_PARTITION"] = "spare"
+    assert "already submitted" in study.run(*SLURM, "--detach").err
+    assert "another version" in study.run(*SLURM, "--detach", "seeds=3", status=2).err
+    follower = study.start(*SLURM)
+    assert "already submitted" in follower.stderr.readline()
+    local = study.start("seeds=3")
+    assert "Waiting for it to end" in local.stderr.readline()
+    study.await_starts(2)
+    study.release()
+    for process in (local, follower):
+        assert "Submitted" not in process.communicate(timeout=60)[1]
+        assert process.returncode == 0
+    assert study.starts() == [0, 1, 2]
+
+
+def test_a_run_killed_as_it_submits_leaves_no_unknown_job(study):
+    study.hold()
+    killed = study.start(*SLURM)
+    while not list(study.folder.glob("slurm/*/job.sh")):
+        assert killed.poll() is None
+    time.sleep(0.005)
+    killed.kill()
+    killed.communicate()
+    study.run(*SLURM, "--detach")
+    study.await_starts(2)
+    study.release()
+    study.run(*SLURM)
+    assert study.starts() == [0, 1]
+
+
+def test_a_folder_whose_tasks_cannot_be_seen_is_left_alone(study, cluster):
+    study.detach("slurm.options=--hold")
+    study.qloom.env["PATH"] = str(study.cwd)
+    record = re.search(r"delete (.*)\.$", study.run(status=2).err.strip())[1]
+    assert study.starts() == []
+
+    (study.cwd / record).unlink()
+    study.hold()
+    cluster("scontrol", "release", study.job)
+    study.await_end()
+    assert study.starts() == []
+
+
+def test_a_rebuilt_program_or_plugin_never_enters_a_study(study, cluster):
+    program = study.cwd / "bin" / "qloom"
+    program.parent.mkdir()
+    shutil.copy(PROGRAM, program)
+    (study.cwd / "lib").symlink_to(BUILD / "lib")
+    plugins = shutil.copytree(PACED, study.cwd / "plugins")
+    study.qloom.env["QLOOM_PLUGIN_PATH"] = str(plugins)
+
+    for file, status, reason in [
+        (program, 130, "program was rebuilt"),
+        (plugins / "paced.so", 1, "the plugin of 'exploration' changed"),
+    ]:
+        waiting = study.start(*SLURM, "slurm.options=--hold", program=program)
+        while "Submitted" not in (line := waiting.stderr.readline()):
+            assert line
+        study.note_job(line)
+        rebuilt = shutil.copy(file, study.cwd / "rebuilt")
+        with open(rebuilt, "ab") as appended:
+            appended.write(b"\0")
+        rebuilt.replace(file)
+        cluster("scontrol", "release", study.job)
+        assert reason in waiting.communicate(timeout=60)[1]
+        assert waiting.returncode == status
+    assert study.starts() == []
+
+
+def test_no_progress_twice_fails_and_a_rerun_retries(study, cluster):
+    study.hold("stuck")
+    study.detach("seed=0")
+    for runs in (1, 2):
+        wait_until(lambda runs=runs: study.logs().count(": started") == runs)
+        cluster("scancel", "--batch", "--signal=USR1", f"{study.job}_0")
+        if runs == 1:
+            study.restart_soon()
+    study.await_end()
+    failed = study.qloom("status", study.out, "--json").trial
+    assert failed["status"] == "failed"
+    assert "no progress" in failed["reason"]
+
+    study.detach("seed=0", "slurm.options=--hold")
+    assert study.qloom("status", study.out, "--json").trial["status"] == "pending"
+    cluster("scancel", study.job)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((*SLURM, "slurm.partition=absent"), "nvalid partition"),
+        ((*SLURM, "slurm.options=[--qos short]"), "one long option"),
+        ((*SLURM, "slurm.options=[--array=1-9]"), "Use slurm.tasks"),
+        ((*SLURM, "slurm.partiton=main"), "Did you mean 'partition'"),
+        ((*SLURM, "--out", "a\\b"), "backslash"),
+        (("--launcher", "slrum"), "Did you mean 'slurm'"),
+        (("--detach",), "needs --launcher slurm"),
+    ],
+)
+def test_a_wrong_request_is_refused_and_blocks_nothing(study, arguments, message):
+    assert message in study.run(*arguments, status=2).err
+    assert not list(study.folder.glob("slurm/*"))
+
+
+def test_a_task_out_of_time_requeues_itself(timed):
+    wait_until(lambda: "This task continues" in timed.logs())
+    assert list(timed.folder.glob("*/*/checkpoint.bin"))
+    timed.release()
+    timed.await_end()
+    assert len(timed.starts()) >= 2
+    timed.assert_same_as_local("seed=0")
+
+
+def test_a_preempted_task_requeues_itself(study, cluster):
+    cluster.cancel_all()
+    study.hold()
+    study.detach("seed=0", "slurm.partition=spare")
+    study.await_starts(1)
+    cluster("sbatch", f"--cpus-per-task={CORES}", "--output=/dev/null", "--wrap=true")
+    study.restart_soon()
+    study.release()
+    study.await_end()
+    assert study.starts() == [0, 0]
+    study.assert_same_as_local("seed=0")
