@@ -32,6 +32,22 @@ Groups ordered_components(const Problem& problem, const std::vector<State>& open
   return ordered;
 }
 
+/// With no discount, a choice that never leaves its node gets nowhere.
+ChoiceSet useful_choices(const Problem& problem, const EndComponents& free) {
+  const auto leader = [&](State state) { return free.inner.empty() ? state : free.leader[state]; };
+  ChoiceSet useful = problem.allowed;
+  for (const State state : problem.model.states()) {
+    const auto is_inside = [&](State next) { return leader(next) == leader(state); };
+    for (const Choice choice : problem.model.choices(state)) {
+      const std::span<const State> outcomes = successors(problem.model, choice);
+      if (problem.discount == 1 && std::all_of(outcomes.begin(), outcomes.end(), is_inside)) {
+        useful[choice] = 0;
+      }
+    }
+  }
+  return useful;
+}
+
 /// Solves for a set of states once all that they lead to is known.
 class ComponentSolver {
 public:
@@ -39,7 +55,8 @@ public:
                   Answer& answer)
       : problem_(problem), model_(problem.model), free_(remainder.free),
         may_linger_(remainder.may_linger), open_states_(static_cast<double>(open_states)),
-        answer_(answer), node_of_(model_.state_count(), no_state) {}
+        answer_(answer), useful_(useful_choices(problem, free_)),
+        node_of_(model_.state_count(), no_state) {}
 
   void solve(std::span<const State> states) {
     number_nodes(states);
@@ -75,13 +92,10 @@ private:
   /// Visits the model's choices that become a node's, in order, as (state, choice).
   /// `no_choice` stands for staying in a free end component for ever.
   template <class Visit> void visit_choices(Node node, const Visit& visit) const {
-    const auto is_inside = [&](State next) { return node_of_[next] == node; };
     bool can_linger = false;
     for (State state = leaders_[node]; state != no_state; state = next_member(state)) {
       for (const Choice choice : model_.choices(state)) {
-        const std::span<const State> outcomes = successors(model_, choice);
-        if (problem_.allowed[choice] != 0 &&
-            (problem_.discount < 1 || !std::all_of(outcomes.begin(), outcomes.end(), is_inside))) {
+        if (useful_[choice] != 0) {
           visit(state, choice);
         }
         can_linger =
@@ -104,8 +118,22 @@ private:
     aim_ = {};
     reserve(states);
     for (Node node = 0; node < leaders_.size(); ++node) {
+      prefetch_after(node);
       visit_choices(node, [&](State, Choice choice) { add_choice(node, choice); });
       system_.close_node();
+    }
+  }
+
+  /// Nodes come in no order that memory could foresee, and each takes a chain of three look-ups.
+  void prefetch_after(Node node) const {
+    if (node + 12 < leaders_.size()) {
+      __builtin_prefetch(&model_.first_choice[leaders_[node + 12]]);
+      const Choice choice = model_.first_choice[leaders_[node + 8]];
+      __builtin_prefetch(&model_.first_transition[choice]);
+      __builtin_prefetch(&useful_[choice]);
+      const std::uint32_t first = model_.first_transition[model_.first_choice[leaders_[node + 4]]];
+      __builtin_prefetch(&model_.next[first]);
+      __builtin_prefetch(&model_.probability[first]);
     }
   }
 
@@ -234,6 +262,7 @@ private:
   bool may_linger_;
   double open_states_;
   Answer& answer_;
+  ChoiceSet useful_;
   std::vector<Node> node_of_;  ///< `no_state` outside the component.
   std::vector<State> leaders_; ///< By node.
   System system_;

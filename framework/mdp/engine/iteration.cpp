@@ -61,8 +61,9 @@ Iteration::Iteration(const System& system) : system_(system) {
   }
   // A narrow band limits the factors in advance, so there is no need to try sweeps first.
   const double band = reach_forward_ + reach_back_;
-  least_allowance_ = 0x1p18 + (band <= 32 ? 64.0 * (band + 2) * system.size() : 0);
-  least_entries_ = std::max(0x1p22, 2.0 * system.next.size());
+  const double band_entries = band <= 32 ? (band + 2) * system.size() : 0;
+  least_allowance_ = 0x1p18 + (64 * band_entries);
+  least_entries_ = std::max(0x1p23, band_entries);
   next_allowance_ = least_elimination_work * system.size();
   next_acceleration_ = 4.0 * system.next.size();
 }
@@ -188,8 +189,8 @@ void Iteration::accelerate(Job& job) {
     const double excess = system_.excess(node, choice, job.cost[choice], guess.value).value;
     residual[node] = std::abs(excess) > job.noise(node) / 8 ? excess : 0;
   }
-  const KrylovResult step = solve_by_krylov(system_.under(guess.plan), std::move(residual),
-                                            static_cast<std::size_t>(steps));
+  const KrylovResult step =
+      solve_by_krylov(system_, guess.plan, std::move(residual), static_cast<std::size_t>(steps));
   work_ += step.work;
   if (step.value.empty()) {
     next_acceleration_ = work_ + (work_ / 2);
@@ -218,7 +219,9 @@ const Elimination* Iteration::factors(const Plan& plan) {
   if (work < next_allowance_) {
     return nullptr;
   }
-  const double entries = std::min(most_entries, least_entries_ + (work_ / 1024));
+  // Memory is granted more slowly than time: only once sweeps have failed by the thousand.
+  const double thousands = work_ / (1000.0 * system_.next.size());
+  const double entries = std::min(most_entries, least_entries_ + (thousands * thousands * size));
   if (!needs_sparse_order_) {
     try_order(plan, farthest_first(system_), {work, entries, true});
   }

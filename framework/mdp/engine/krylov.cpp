@@ -17,20 +17,21 @@ void add_scaled(Vector& sum, double factor, const Vector& added) {
 }
 
 /// One Gauss-Seidel sweep, with the cost that `cost_of` gives each node.
-template <class CostOf> void sweep(const System& chain, Vector& x, const CostOf& cost_of) {
-  for (const Node node : chain.nodes()) {
+template <class CostOf>
+void sweep(const System& system, const Plan& plan, Vector& x, const CostOf& cost_of) {
+  for (const Node node : system.nodes()) {
     double sum = cost_of(node);
-    for (const std::uint32_t term : chain.terms(node)) {
-      sum += chain.chance[term] * x[chain.next[term]];
+    for (const std::uint32_t term : system.terms(plan[node])) {
+      sum += system.chance[term] * x[system.next[term]];
     }
     x[node] = sum;
   }
 }
 
 /// What a sweep with no costs takes off `x`.
-void apply(const System& chain, const Vector& x, Vector& image) {
+void apply(const System& system, const Plan& plan, const Vector& x, Vector& image) {
   image = x;
-  sweep(chain, image, [](Node) { return 0.0; });
+  sweep(system, plan, image, [](Node) { return 0.0; });
   for (std::size_t i = 0; i < x.size(); ++i) {
     image[i] = x[i] - image[i];
   }
@@ -38,11 +39,15 @@ void apply(const System& chain, const Vector& x, Vector& image) {
 
 } // namespace
 
-KrylovResult solve_by_krylov(const System& chain, Vector cost, std::size_t most_steps) {
+KrylovResult solve_by_krylov(const System& system, const Plan& plan, Vector cost,
+                             std::size_t most_steps) {
   constexpr double wanted_shrinkage = 1e-3;
-  const double work_per_step = (2.0 * chain.next.size()) + (12.0 * chain.size());
+  double work_per_step = 0;
+  for (const Choice choice : plan) {
+    work_per_step += 12 + (2 * system.terms(choice).size());
+  }
   Vector residual(cost.size());
-  sweep(chain, residual, [&](Node node) { return cost[node]; });
+  sweep(system, plan, residual, [&](Node node) { return cost[node]; });
   const Vector& shadow = cost = residual;
   KrylovResult result{Vector(cost.size()), 0};
   Vector direction = residual;
@@ -52,14 +57,14 @@ KrylovResult solve_by_krylov(const System& chain, Vector cost, std::size_t most_
   const double goal = rho * wanted_shrinkage * wanted_shrinkage;
   for (std::size_t step = 0; step < most_steps && std::isnormal(rho); ++step) {
     result.work += work_per_step;
-    apply(chain, direction, image);
+    apply(system, plan, direction, image);
     const double alpha = rho / dot(shadow, image);
     add_scaled(result.value, alpha, direction);
     add_scaled(residual, -alpha, image);
     if (dot(residual, residual) < goal) {
       return result;
     }
-    apply(chain, residual, residual_image);
+    apply(system, plan, residual, residual_image);
     const double omega = dot(residual_image, residual) / dot(residual_image, residual_image);
     add_scaled(result.value, omega, residual);
     add_scaled(residual, -omega, residual_image);

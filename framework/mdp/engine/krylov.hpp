@@ -9,8 +9,9 @@ struct KrylovResult {
   double work = 0;
 };
 
-/// Roughly solves a system with one choice a node, by BiCGSTAB (van der Vorst, 1992) on its
+/// Roughly solves a plan's equations, with costs by node, by BiCGSTAB (van der Vorst, 1992) on its
 /// Gauss-Seidel form. It finds in a few steps the few slow modes that sweeps take ages over.
-KrylovResult solve_by_krylov(const System& chain, Vector cost, std::size_t most_steps);
+KrylovResult solve_by_krylov(const System& system, const Plan& plan, Vector cost,
+                             std::size_t most_steps);
 
 } // namespace qloom::mdp::engine

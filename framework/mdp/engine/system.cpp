@@ -74,24 +74,6 @@ Sources sources_among(const System& system, const Plan& plan, const std::vector<
 
 } // namespace
 
-System System::under(const Plan& plan) const {
-  System chain{.roundings = roundings};
-  std::size_t count = 0;
-  for (const Choice choice : plan) {
-    count += terms(choice).size();
-  }
-  chain.next.reserve(count);
-  chain.chance.reserve(count);
-  for (const Choice choice : plan) {
-    for (const std::uint32_t term : terms(choice)) {
-      chain.add_term(next[term], chance[term]);
-    }
-    chain.close_choice();
-    chain.close_node();
-  }
-  return chain;
-}
-
 Vector planned(const Vector& by_choice, const Plan& plan) {
   Vector by_node(plan.size() + 1);
   std::transform(plan.begin(), plan.end(), by_node.begin(),

@@ -84,9 +84,6 @@ struct System {
     const Sum sum = excess(node, choice, costs.amount[choice], x);
     return {sum.value, sum.slack + costs.error_of(choice)};
   }
-
-  /// The system that has only the plan's choices.
-  [[nodiscard]] System under(const Plan& plan) const;
 };
 
 /// An unproved solution. Its plan always reaches the exit.
