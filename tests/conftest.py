@@ -47,11 +47,12 @@ class Qloom:
         self.cwd = cwd
         self.env = dict(os.environ)
         self.studies = 0
+        self.program = PROGRAM
 
     def __call__(self, *arguments, status=0):
         """Fails the test unless the exit status is `status`; None accepts any."""
         done = subprocess.run(
-            [PROGRAM, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             cwd=self.cwd,
             env=self.env,
             capture_output=True,

@@ -1,9 +1,0 @@
-# Exploring with ez-greedy, Q-learning finds the goal from every cell.
-plugin_path: [.]
-environment: {plugin: taxi-grid, size: 3, walls: 0, step_reward: -0.1}
-learner: tabular-q
-exploration: ez-greedy
-train: {steps: 5000, max_episode_steps: 50}
-analyses:
-  closed-loop: {require: almost-sure}
-seeds: 3

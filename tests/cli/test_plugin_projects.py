@@ -1,0 +1,73 @@
+"""A new user's steps, against a qloom that is installed outside the checkout."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT
+
+KINDS = ["environment", "learner", "exploration", "solver", "analysis", "network", "replay"]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    tools = (BUILD / "lib" / "qloom" / "env").resolve()
+    command = [tools / "bin" / "cmake", "--install", BUILD, "--prefix", folder]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    # `./dev install` makes a second environment here; the tests borrow the first.
+    (folder / "lib" / "qloom" / "env").symlink_to(tools)
+    return folder
+
+
+@pytest.fixture
+def installed(qloom, prefix):
+    qloom.program = prefix / "bin" / "qloom"
+    return qloom
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_new_plugin_builds_passes_its_checks_and_runs_its_experiment(installed, kind):
+    installed("plugin", "new", kind, "brand-new")
+    assert f"Built brand-new ({kind})" in installed("plugin", "build", "brand-new").out
+    assert "brand-new passes" in installed("plugin", "check", "brand-new").out
+    installed("run", "brand-new/test.yaml")
+    trials = installed("run", "brand-new/experiment.yaml", "--json").trials
+    assert [trial["status"] for trial in trials] == ["done"] * 20
+
+
+def test_the_exploration_template_is_short():
+    assert len((ROOT / "templates/exploration/plugin.cpp").read_text().splitlines()) <= 50
+
+
+def test_plugin_new_overwrites_nothing_and_explains_a_bad_name(qloom):
+    qloom.write("taken/notes.txt", "mine")
+    assert "exists already" in qloom("plugin", "new", "learner", "taken", status=2).err
+    assert "exists already" in qloom("plugin", "new", "learner", "dqn", status=2).err
+    assert "cannot name a plugin" in qloom("plugin", "new", "learner", "../x", status=2).err
+    assert "Did you mean 'learner'?" in qloom("plugin", "new", "lerner", "x", status=2).err
+
+
+def test_the_tutorial_shows_the_example_which_builds_and_beats_its_ablation(installed):
+    example = ROOT / "examples" / "ez-greedy"
+    shown = re.findall(r"```(?:cpp|yaml)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)
+    assert shown == [(example / name).read_text() for name in ("plugin.cpp", "experiment.yaml")]
+
+    installed("plugin", "new", "exploration", "ez-greedy")
+    for name in ("plugin.cpp", "experiment.yaml"):
+        shutil.copy(example / name, installed.cwd / "ez-greedy")
+    installed("plugin", "build", "ez-greedy")
+    installed("plugin", "check", "ez-greedy")
+    run = installed("run", "ez-greedy/experiment.yaml", "--json")
+    solved = [t["variant"] for t in run.trials if t["evaluation"]["mean_return"] > 0.9]
+    assert solved.count("base") >= 9
+    assert "no-repeats" not in solved
+
+
+def test_shipped_experiments_are_listed_and_run_by_name(installed, prefix):
+    assert "stabilization/example1\n" in installed("experiments").out
+    run = installed("run", "stabilization/example1", "learner=tabular-q", "--json", status=None)
+    assert run.trial["analyses"]["stabilizability"]["rho"] == 10
+    assert str(prefix) in run.file("config.yaml").read_text()
+    assert "Did you mean 'stabilization/example1'?" in installed("run", "example1", status=2).err

@@ -1,0 +1,109 @@
+#include "qloom/config/experiment.hpp"
+#include "qloom/io/files.hpp"
+#include "qloom/trial/training.hpp"
+#include "support/files.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <new>
+
+using namespace qloom;
+
+namespace {
+
+std::size_t allocations = 0;
+
+struct Loop {
+  explicit Loop(const std::string& experiment, const std::string& model = {})
+      : composition(workshop, resolve(experiment, model), 0) {
+    composition.build_agent();
+    training.emplace(composition);
+  }
+
+  Value resolve(const std::string& experiment, const std::string& model) const {
+    scratch.write("model.csv", model);
+    const config::Draft draft(scratch.write("experiment.yaml", experiment), {});
+    return draft.resolve(workshop.catalog, {}).variants.front().config;
+  }
+
+  test::Scratch scratch;
+  loader::Workshop workshop{loader::Catalog({test::plugin_directory()})};
+  trial::Composition composition;
+  std::optional<trial::Training> training;
+};
+
+const std::string chain = "state,action,next,probability\n0,a,1,1\n1,a,2,1\n2,a,3,1\n3,a,3,1\n";
+const std::string on_chain =
+    "environment: {plugin: pfsm, model: model.csv, target: 3, initial: 0}\n"
+    "learner: tabular-q\n";
+
+} // namespace
+
+// The plugins call these too, since a program's definitions come before any library's.
+void* operator new(std::size_t size) {
+  ++allocations;
+  return std::malloc(size);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
+
+TEST_CASE("a time limit is not an end: reward 1 for ever at discount 0.9 is worth 10") {
+  Loop loop("environment: {plugin: pfsm, model: model.csv, target: s, task: stay}\n"
+            "learner: {plugin: tabular-q, discount: 0.9, learning_rate: 1}\n"
+            "train: {steps: 500, max_episode_steps: 5}\n",
+            "state,action,next,probability\ns,a,s,1\n");
+  loop.training->advance(INT64_MAX);
+  Observation seen(loop.composition.environment().spaces());
+  seen.index = 0;
+  CHECK(loop.composition.learner().values(seen)[0] == doctest::Approx(10));
+  CHECK(loop.composition.tree().clock().episodes == 100);
+  CHECK(loop.training->evaluator().latest()["value"].as_number() == doctest::Approx(10));
+  CHECK(loop.training->evaluator().latest()["mean_return"].as_number() == 5);
+}
+
+TEST_CASE("the successor at a cut is the true one, not the next start") {
+  Loop loop(on_chain, chain);
+  trial::Episodes episodes(loop.composition.environment(), 2);
+  episodes.seen();
+  CHECK_FALSE(episodes.step(0).ends_episode());
+  episodes.seen();
+  const Transition cut = episodes.step(0);
+  CHECK(cut.from.index == 1);
+  CHECK(cut.to.index == 2);
+  CHECK(cut.truncated);
+  CHECK_FALSE(cut.terminated);
+  CHECK(episodes.seen().index == 0);
+}
+
+TEST_CASE("a long run's episodes are summed up in windows that lose none") {
+  Loop loop(on_chain + "train: {episodes: 10001}\n", chain);
+  loop.training->advance(INT64_MAX);
+  loop.training->write_curves(loop.scratch.path());
+  const std::string table = io::read_file(loop.scratch.path("episodes.csv"));
+  // Windows of 8 are the first to fit 2048 rows: 1250 full ones, one of 1, and the header.
+  CHECK(std::ranges::count(table, '\n') == 1252);
+  CHECK(table.find("\n8,24,8,0.8") != std::string::npos);
+  CHECK(table.find("\n10001,30003,1,0.8,3,0.05\n") != std::string::npos);
+}
+
+TEST_CASE("a step allocates nothing after warm-up") {
+  const std::string example = fmt::format("{{plugin: pfsm, model: {}, target: X3}}",
+                                          test::source_path("configs/models/example1.csv"));
+  const std::string dqn = "{plugin: dqn, replay: {capacity: 500}, network: fused-mlp}";
+  for (const auto& [environment, learner] : std::vector<std::pair<std::string, std::string>>{
+           {example, "tabular-q"}, {example, dqn}, {"cart-pole", dqn}}) {
+    Loop loop(
+        fmt::format("environment: {}\nlearner: {}\ntrain: {{steps: 1e6}}\n", environment, learner));
+    loop.training->advance(2000);
+    const std::size_t before = allocations;
+    loop.training->advance(2000);
+    const std::size_t after = allocations;
+    CAPTURE(learner);
+    CHECK(before > 0);
+    CHECK(after == before);
+  }
+}
