@@ -1,7 +1,19 @@
 # The same control problem on x1..x8, among more and more nodes that do not matter to it.
 # The optimum stays at 7.783563 steps, so only the learners' ability to generalize changes.
-include: [wide40.yaml]
-evaluate: {every: 50000}
+environment:
+  plugin: boolean-network
+  target: {x1: 0, x2: 0, x3: 1, x4: 1, x5: 0, x6: 0, x7: 1, x8: 1}
+  task: reach
+learner:
+  plugin: dqn
+  train_every: 2
+  network: {hidden: [64, 64]}
+exploration:
+  plugin: epsilon-greedy
+  epsilon: {from: 1.0, to: 0.05, over: 0.3}
+train: {steps: 200000, max_episode_steps: 200}
+evaluate: {episodes: 2000}
+seeds: 3
 sweep:
   environment.model:
     - ../../configs/models/networks/wide8.bn
@@ -11,3 +23,4 @@ sweep:
     - ../../configs/models/networks/wide40.bn
 ablate:
   tabular: {learner: tabular-q}
+report: {metric: evaluation.mean_steps}

@@ -15,8 +15,10 @@ learner:
 exploration:
   plugin: epsilon-greedy
   epsilon: {from: 1.0, to: 0.05, over: 0.3}
-train: {steps: 200000, max_episode_steps: 100}
-evaluate: {episodes: 500, every: 50000}
+train: {steps: 100000, max_episode_steps: 100}
+evaluate: {episodes: 500, every: 25000}
 analyses:
-  closed-loop: {}
+  closed-loop: {} # Its best constant action is 1, always flipping.
 seeds: 5
+ablate:
+  do-nothing: {environment.flips: [], learner: tabular-q}
