@@ -5,4 +5,13 @@ train: {steps: 500000}
 evaluate: {episodes: 300, every: 50000}
 analyses:
   closed-loop: {}
+  preference:
+    automaton:
+      start: initial-calibration
+      transitions:
+        initial-calibration: {close: fine-tuning}
+        fine-tuning: {calibrated: optimized, rough: initial-calibration}
+    prefer: [[optimized], [fine-tuning], [initial-calibration]]
+    horizon: 25
+    exploit: 1 # Judges the learned policy. Without this line, it finds the best one.
 seeds: 10

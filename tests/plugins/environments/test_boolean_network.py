@@ -264,3 +264,23 @@ def test_files_as_people_save_them(probe, written, text):
 )
 def test_faults_are_named(probe, written, text, parameters, message):
     assert message in probe.error(written(text, **parameters))
+
+
+def test_a_small_network_is_learned_and_proved(qloom):
+    run = qloom.run(NETWORKS.parents[2] / "experiments/networks/apoptosis.yaml", "seeds=1")
+    loop = run.trial["analyses"]["closed-loop"]
+    assert (loop["almost_sure"], loop["finite_time"], loop["gap"]) == (True, False, 0)
+    policy = {row["state"]: row["action"] for row in run.table("policy.csv")}
+    assert len(policy) == 8 and (policy["000"], policy["011"]) == ("1", "0")
+    steps = {row["state"]: float(row["value"]) for row in run.table("optimal-control.csv")}
+    assert (steps["000"], steps["111"]) == pytest.approx((29.746241, 13.947368), abs=3e-5)
+
+
+def test_a_controller_that_reads_more_than_the_model_is_simulated(qloom):
+    wide = NETWORKS.parents[2] / "experiments/networks/wide40.yaml"
+    quick = ["seeds=1", "learner=tabular-q", "train.steps=50000", "evaluate.episodes=1"]
+    blind = qloom.run(wide, *quick, "analyses.closed-loop.episodes=30").trial["analyses"]
+    assert blind["closed-loop"]["almost_sure"] == "unknown"
+    assert blind["optimal-control"]["value"] == pytest.approx(7.783563, abs=1e-5)
+    told = qloom.run(wide, *quick, "environment.observe=relevant").trial["analyses"]
+    assert told["closed-loop"]["almost_sure"] is True and told["closed-loop"]["gap"] < 0.1

@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import pytest
 
@@ -142,3 +143,13 @@ def test_the_windy_sea(probe):
     assert sum(r * r for r in noise) / len(noise) == pytest.approx(1, abs=0.3)
     assert all(step["reward"] == 0 for step in left if step["from"]["index"] not in (12, 15))
     probe.check_resumes(sea)
+
+
+def test_the_learned_policy_is_drawn_on_the_map(qloom):
+    run = qloom.run(
+        "environment: {plugin: taxi-grid, map: ['.|G', '..']}\n"
+        "learner: tabular-q\ntrain: {steps: 5000}\n"
+    )
+    (figure,) = json.loads(run.file("figures.json").read_text(encoding="utf-8"))
+    assert figure["frames"][0]["texts"] == ["↓", "★", "→", "↑"]
+    assert figure["walls"] == [{"cell": 0, "neighbour": 1}]
