@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t width = 100;
 constexpr std::size_t gap = 2;
 /// A longer name of a row gets a line to itself.
-constexpr std::size_t widest_name = 48;
+constexpr std::size_t widest_name = 56;
 
 std::size_t length_of(std::string_view text) {
   const auto starts_a_letter = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };

@@ -8,6 +8,10 @@
 namespace qloom::report {
 namespace {
 
+/// With fewer, the noise of single episodes hides the curve.
+constexpr double episodes_a_bin = 10;
+constexpr std::size_t fewest_bins = 20;
+
 using Axis = double Curve::Point::*;
 
 /// Evenly spaced up to the end of the shortest curve.
@@ -15,7 +19,8 @@ std::vector<double> bin_ends(const std::vector<const Curve*>& seeds, Axis axis, 
   double end = HUGE_VAL;
   for (const Curve* curve : seeds) {
     end = std::min(end, curve->points.back().*axis);
-    bins = std::min(bins, curve->points.size());
+    const auto filled = static_cast<std::size_t>(curve->points.back().episode / episodes_a_bin);
+    bins = std::min({bins, curve->points.size(), std::max(filled, fewest_bins)});
   }
   std::vector<double> ends;
   for (std::size_t bin = 1; bin <= bins; ++bin) {

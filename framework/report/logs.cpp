@@ -43,13 +43,18 @@ std::vector<Curve> read_log(const Trial& trial, std::string_view file, const std
 
 } // namespace
 
-std::vector<Curve> read_evaluations(const Trial& trial) {
-  return read_log(trial, "evaluations.csv", "evaluation.");
-}
-
-std::vector<Curve> read_curves(const Trial& trial) {
-  std::vector<Curve> curves = read_log(trial, "episodes.csv", "training.");
-  std::ranges::move(read_evaluations(trial), std::back_inserter(curves));
+std::vector<Curve> read_curves(const Trial& trial, std::vector<std::string>* warnings) {
+  std::vector<Curve> curves;
+  for (const auto& [file, prefix] :
+       {std::pair{"episodes.csv", "training."}, {"evaluations.csv", "evaluation."}}) {
+    try {
+      std::ranges::move(read_log(trial, file, prefix), std::back_inserter(curves));
+    } catch (const InputError&) {
+      if (warnings != nullptr) {
+        warnings->push_back(std::string(file) + " is damaged, so its curves are left out.");
+      }
+    }
+  }
   return curves;
 }
 

@@ -24,9 +24,8 @@ struct Curve {
   [[nodiscard]] bool is_training() const { return name.starts_with("training."); }
 };
 
-/// Both give none where the trial has no such file.
-std::vector<Curve> read_evaluations(const Trial& trial);
-std::vector<Curve> read_curves(const Trial& trial);
+/// A file that is absent gives no curves. Nor does one that is damaged, which adds a warning.
+std::vector<Curve> read_curves(const Trial& trial, std::vector<std::string>* warnings = nullptr);
 
 const Curve* find_curve(const std::vector<Curve>& curves, std::string_view name);
 

@@ -72,17 +72,17 @@ bool is_finding(std::string_view path) {
          !has_word(last_part(path), "seconds") && !has_word(last_part(path), "second");
 }
 
+/// Going by one trial, since reading them all twice would double a report's time.
 bool evaluates_while_training(const Study& study) {
-  return std::ranges::all_of(study.variants, [](const Variant& variant) {
+  for (const Variant& variant : study.variants) {
     const auto done = std::ranges::find(variant.trials, Status::done, &Trial::status);
-    try {
-      const auto curves =
-          done == variant.trials.end() ? std::vector<Curve>() : read_evaluations(*done);
-      return curves.empty() || curves.front().points.size() > 1;
-    } catch (const InputError&) {
-      return true; // The damage is reported when the trial is scored.
+    if (done != variant.trials.end()) {
+      const std::vector<Curve> curves = read_curves(*done);
+      const Curve* evaluations = find_curve(curves, default_metric);
+      return evaluations != nullptr && evaluations->points.size() > 1;
     }
-  });
+  }
+  return true;
 }
 
 bool is_evaluated_over_time(const std::string& metric) {

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_troubles_of_a_kind = 30;
-constexpr std::size_t most_conclusions_listed = 12;
+constexpr std::size_t most_findings_of_a_kind = 6;
 
 constexpr std::string_view head = R"(<!DOCTYPE html>
 <html lang="en">
@@ -101,15 +101,12 @@ std::string verdict_section(const Summary& summary) {
     tiles = tiles_of_comparisons(summary);
     lead = "Scored on " + describe_metric(summary.measures) + '.';
   }
-  std::vector<Note> findings = conclusions(summary);
+
   std::string body = tiles.empty() ? "" : R"(<div class="tiles">)" + tiles + "</div>\n";
   std::vector<Note> cautions = caveats(summary);
   std::ranges::move(troubles(study, most_troubles_of_a_kind), std::back_inserter(cautions));
   body += html::notes(cautions);
-  body += findings.size() <= most_conclusions_listed
-              ? html::notes(findings)
-              : "<details><summary>The findings in words</summary>" + html::notes(findings) +
-                    "</details>";
+  body += html::notes(conclusions(summary, most_findings_of_a_kind));
   body += html::statements(shared_verdict(study));
   return body.empty() ? "" : section("verdict", "Verdict", lead, body);
 }

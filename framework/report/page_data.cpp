@@ -15,6 +15,7 @@
 namespace qloom::report {
 namespace {
 
+constexpr std::size_t most_bytes_of_curves = 2'000'000;
 constexpr std::size_t most_bytes_of_details = 2'000'000;
 constexpr std::size_t most_trials_in_detail = 200;
 constexpr std::size_t most_controller_states = 400;
@@ -52,7 +53,7 @@ std::string band_json(const Band& band) {
                      band.by_episode ? "episode" : "step", json_list(band.x), json_list(band.y));
 }
 
-std::string row_json(const Study& study, const Row& row) {
+std::string row_json(const Study& study, const Row& row, const std::string& bands) {
   const double optimum =
       digest_of(study.variants[row.variants[0]], "evaluation.optimal_value").mean;
   const Comparison& comparison = row.comparison;
@@ -61,8 +62,18 @@ std::string row_json(const Study& study, const Row& row) {
                      json_of(row.name), json_of(row.label), json_of(row.environment),
                      row.is_pooled(), json_list(row.score_by_trial), json_of(row.centre.mean),
                      row.base ? std::to_string(*row.base) : "null", json_of(comparison.difference),
-                     name_of(comparison.verdict), json_of(optimum),
-                     json_list(row.bands, band_json));
+                     name_of(comparison.verdict), json_of(optimum), bands);
+}
+
+/// A row whose curves do not fit has null for them.
+std::string rows_json(const Summary& summary) {
+  std::size_t bytes_of_curves = 0;
+  return json_list(summary.rows, [&](const Row& row) {
+    const std::string bands = json_list(row.bands, band_json);
+    bytes_of_curves += bands.size();
+    const bool fits = bytes_of_curves <= most_bytes_of_curves || row.bands.empty();
+    return row_json(summary.study, row, fits ? bands : "null");
+  });
 }
 
 /// With one trial there is room for its returns as they were, behind their means.
@@ -163,8 +174,7 @@ std::string page_data(const Summary& summary) {
       R"({{"metric":{},"lowerIsBetter":{},"curve":{},"threshold":{},"raw":{},"rows":{}}})",
       json_of(measures.metric), measures.lower_is_better, json_of(measures.curve),
       json_of(measures.threshold ? measures.threshold->value : undefined),
-      raw_returns_json(summary),
-      json_list(summary.rows, [&](const Row& row) { return row_json(summary.study, row); }));
+      raw_returns_json(summary), rows_json(summary));
   return html::data("summary", json) + details_of(summary.study);
 }
 

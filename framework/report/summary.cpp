@@ -13,26 +13,13 @@ namespace qloom::report {
 namespace {
 
 /// Shared between all curves of all variants, to bound the page's size.
-constexpr std::size_t points_on_the_page = 60'000;
+constexpr std::size_t points_on_the_page = 45'000;
 constexpr std::size_t fewest_points_a_curve = 6;
 constexpr std::size_t most_points_a_curve = 120;
 
 void add_if_defined(Sample& sample, double score) {
   if (!std::isnan(score)) {
     sample.push_back(score);
-  }
-}
-
-std::vector<Curve> curves_or_warning(Trial& trial) {
-  try {
-    return read_curves(trial);
-  } catch (const InputError& error) {
-    std::string message = error.what();
-    if (message.starts_with(trial.folder)) {
-      message.erase(0, trial.folder.size() + 1);
-    }
-    trial.warnings.push_back("its learning curves are left out: " + message);
-    return {};
   }
 }
 
@@ -78,7 +65,7 @@ void score_variant(Variant& variant, const Summary& summary, Row& row) {
   for (Trial& trial : variant.trials) {
     double score = undefined;
     if (trial.status == Status::done) {
-      seeds.push_back(curves_or_warning(trial));
+      seeds.push_back(read_curves(trial, &trial.warnings));
       const Curve* curve = find_curve(seeds.back(), summary.measures.curve);
       score = score_trial(trial, curve, summary.measures, row);
     }

@@ -11,24 +11,32 @@ namespace qloom::report {
 namespace {
 
 constexpr int digits_of_a_result = 7;
+constexpr std::size_t longest_full_name = 36;
 
-/// Enough to show the largest with four digits, and no more than the values have.
+/// Names in full, unless one is so long that it would crowd out the numbers.
+template <class Groups> std::string Group::* naming_for(const Groups& groups) {
+  const auto is_long = [](const Group& group) { return group.name.size() > longest_full_name; };
+  return std::ranges::any_of(groups, is_long) ? &Group::label : &Group::name;
+}
+
+/// Enough for three or four digits of the largest and two of a typical one; none if all are whole.
 int decimals_for(const std::vector<Estimate>& estimates) {
-  double largest = 0;
-  bool are_whole = true;
+  std::vector<double> sizes;
   for (const Estimate& estimate : estimates) {
     for (const double number : {estimate.value, estimate.low, estimate.high}) {
-      if (std::isfinite(number)) {
-        largest = std::max(largest, std::abs(number));
-        are_whole = are_whole && number == std::round(number);
+      if (std::isfinite(number) && number != 0) {
+        sizes.push_back(std::abs(number));
       }
     }
   }
-  if (are_whole) {
+  if (std::ranges::all_of(sizes, [](double size) { return size == std::round(size); })) {
     return 0;
   }
-  const int exponent = static_cast<int>(std::floor(std::log10(largest)));
-  return std::clamp(exponent < 0 ? 2 - exponent : 3 - exponent, 0, 6);
+  std::ranges::sort(sizes);
+  const auto exponent = [](double size) { return static_cast<int>(std::floor(std::log10(size))); };
+  const int for_largest = (sizes.back() < 1 ? 2 : 3) - exponent(sizes.back());
+  const int for_typical = 1 - exponent(sizes[sizes.size() / 2]);
+  return std::clamp(std::clamp(for_typical, for_largest, for_largest + 2), 0, 6);
 }
 
 std::string fixed(double number, int decimals) {
@@ -52,7 +60,8 @@ public:
         rows_.push_back(&row);
       }
     }
-    cells("variant", [](const Row& row) { return Cell{row.name}; }).is_text = true;
+    const auto naming = naming_for(summary.rows);
+    cells("variant", [&](const Row& row) { return Cell{row.*naming}; }).is_text = true;
   }
 
   Column& cells(std::string heading, const Show& show) {
@@ -143,8 +152,10 @@ private:
 
 Column variant_names(const Study& study) {
   Column names{.heading = "variant", .is_text = true};
-  for (const Variant& variant : study.variants) {
-    names.cells.push_back({variant.name});
+  const std::vector<Group> groups = lay_out(study);
+  const auto naming = naming_for(groups);
+  for (std::size_t variant = 0; variant < study.variants.size(); ++variant) {
+    names.cells.push_back({groups[variant].*naming});
   }
   return names;
 }

@@ -15,6 +15,9 @@ constexpr std::size_t most_controller_lines = 8;
 constexpr std::size_t most_controller_states = 100;
 constexpr std::size_t most_troubles_of_a_kind = 8;
 constexpr std::size_t most_variants_quoted = 12;
+constexpr std::size_t most_findings_of_a_kind = 8;
+/// A larger study shows its statistics and its findings only.
+constexpr std::size_t most_rows_in_full = 24;
 
 void show_notes(Console& console, const std::vector<Note>& notes) {
   for (const Note& note : notes) {
@@ -126,7 +129,7 @@ void show_statistics(Console& console, const Summary& summary) {
 }
 
 void show_comparisons(Console& console, const Summary& summary) {
-  if (summary.tests > 0) {
+  if (summary.tests > 0 && summary.rows.size() <= most_rows_in_full) {
     console.skip();
     console.paragraph(fmt::format("comparisons (permutation tests, p adjusted for {})",
                                   counted(summary.tests, "comparison")));
@@ -134,7 +137,7 @@ void show_comparisons(Console& console, const Summary& summary) {
   }
   if (summary.count(Verdict::no_scores) < summary.comparisons()) {
     console.skip();
-    show_notes(console, conclusions(summary));
+    show_notes(console, conclusions(summary, most_findings_of_a_kind));
   }
 }
 
@@ -154,8 +157,9 @@ void show_own_verdicts(Console& console, const Study& study, const std::vector<S
 void show_results(Console& console, const Summary& summary) {
   const Study& study = summary.study;
   std::vector<std::string> paths = result_paths(study);
-  std::erase_if(paths, [](const std::string& path) {
-    return !path.starts_with("analyses.") && path != "evaluation.gap";
+  std::erase_if(paths, [&](const std::string& path) {
+    return (!path.starts_with("analyses.") && path != "evaluation.gap") ||
+           (is_statistical(study) && path == summary.measures.metric);
   });
   if (!paths.empty()) {
     console.skip();
@@ -177,7 +181,9 @@ void show_study(Console& console, const Summary& summary) {
   if (!is_statistical(study) && study.variants.size() <= most_variants_quoted) {
     show_own_verdicts(console, study, shared);
   }
-  show_results(console, summary);
+  if (!is_statistical(study) || summary.rows.size() <= most_rows_in_full) {
+    show_results(console, summary);
+  }
   if (is_statistical(study)) {
     show_statistics(console, summary);
     show_comparisons(console, summary);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace qloom::report {
 namespace {
@@ -31,6 +32,27 @@ std::string describe_finding(const Summary& summary, const Row& row) {
     text += fmt::format(" This leaves out {} with no score.", counted(lost, "trial"));
   }
   return text;
+}
+
+void add_findings(const Summary& summary, Verdict verdict, std::size_t most,
+                  std::vector<Note>& notes) {
+  std::multimap<double, const Row*, std::greater<>> by_size;
+  for (const Row& row : summary.rows) {
+    if (row.base && row.comparison.verdict == verdict) {
+      const double size = std::abs(row.comparison.difference.value);
+      by_size.emplace(std::isnan(size) ? HUGE_VAL : size, &row);
+    }
+  }
+  const char* heading = verdict == Verdict::better ? "Better" : "Worse";
+  std::size_t shown = 0;
+  for (const auto& [size, row] : by_size) {
+    if (shown++ == most) {
+      notes.push_back(
+          {tone_of(verdict), heading, fmt::format("{} more, by less.", by_size.size() - most)});
+      break;
+    }
+    notes.push_back({tone_of(verdict), heading, describe_finding(summary, *row)});
+  }
 }
 
 std::string names_with(const Summary& summary, Verdict verdict) {
@@ -166,16 +188,10 @@ std::vector<Note> caveats(const Summary& summary) {
   return notes;
 }
 
-std::vector<Note> conclusions(const Summary& summary) {
+std::vector<Note> conclusions(const Summary& summary, std::size_t most) {
   std::vector<Note> notes;
-  for (const Verdict verdict : {Verdict::better, Verdict::worse}) {
-    for (const Row& row : summary.rows) {
-      if (row.base && row.comparison.verdict == verdict) {
-        notes.push_back({tone_of(verdict), verdict == Verdict::better ? "Better" : "Worse",
-                         describe_finding(summary, row)});
-      }
-    }
-  }
+  add_findings(summary, Verdict::better, most, notes);
+  add_findings(summary, Verdict::worse, most, notes);
   const auto add_together = [&](Verdict verdict, const char* heading, const std::string& remark) {
     if (summary.count(verdict) > 0) {
       notes.push_back({tone_of(verdict), heading, names_with(summary, verdict) + remark});

@@ -31,8 +31,9 @@ std::string describe_threshold(const Measures& measures);
 
 /// What a reader must know to read the statistics.
 std::vector<Note> caveats(const Summary& summary);
-/// The comparisons' findings. Those that found nothing share a note.
-std::vector<Note> conclusions(const Summary& summary);
+/// The comparisons' findings: a note each for the `most` largest gains and losses, and one for all
+/// the others of a kind.
+std::vector<Note> conclusions(const Summary& summary, std::size_t most);
 /// The lines of the analyses' verdicts on which all trials with results agree.
 std::vector<Statement> shared_verdict(const Study& study);
 

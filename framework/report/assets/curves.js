@@ -70,10 +70,15 @@ function curvesPlot(summary, name, rows, colours) {
   };
 }
 
-/** All of a few variants. Of many, the first and others from the best to the worst. */
-function chosenAtFirst(rows) {
+/** All of a few variants. Of many, the first with its few ablations, or with others from the
+ * best to the worst. */
+function chosenAtFirst(summary, rows) {
   if (rows.length <= PALETTE.length) {
     return rows;
+  }
+  const ablations = rows.filter((row) => summary.rows[row.base] === rows[0]);
+  if (ablations.length > 0 && ablations.length < PALETTE.length) {
+    return [rows[0], ...ablations];
   }
   const ranked = rows.slice(1).sort((a, b) => a.mean[0] - b.mean[0]);
   const spread = Array.from({length: CHOSEN_OF_MANY},
@@ -82,7 +87,7 @@ function chosenAtFirst(rows) {
 }
 
 function showCurvesOf(summary, rows, parent) {
-  const colours = new Map(chosenAtFirst(rows).map((row, index) => [row, colourAt(index)]));
+  const colours = new Map(chosenAtFirst(summary, rows).map((row, index) => [row, colourAt(index)]));
   const names = unique([...Object.keys(CURVES), ...rows.flatMap((row) => row.bands.map((b) => b.name))])
     .filter((name) => rows.some((row) => bandOf(row, name)));
   const figures = make("div", {className: "figures"});
@@ -122,7 +127,12 @@ function showCurvesOf(summary, rows, parent) {
 
 /** Environments differ in scale, so variants that can be compared are shown on one at a time. */
 function showCurves(summary, section) {
-  const rows = summary.rows.filter((row) => row.bands.length > 0);
+  const rows = summary.rows.filter((row) => row.bands?.length > 0);
+  const leftOut = summary.rows.filter((row) => row.bands === null).length;
+  if (leftOut > 0) {
+    section.append(make("p", {className: "lead"}, `To stay small, this page leaves out the curves of ${
+      leftOut} variants. "qloom report --export" writes them all.`));
+  }
   const environments = unique(rows.map((row) => row.environment));
   const shown = make("div");
   const show = (index) => showCurvesOf(

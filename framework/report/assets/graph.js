@@ -97,9 +97,18 @@ function edgePath([x1, y1], [x2, y2], radius) {
   });
 }
 
-/** A loop on the side of the node that faces away from the figure's middle. */
-function loopPath([x, y], [middleX, middleY], radius) {
-  const outward = Math.atan2(y - middleY, x - middleX);
+/** The direction from a node that is furthest from those to its neighbours. */
+function freestDirection(node, edges, places) {
+  const [x, y] = places[node];
+  const taken = edges.filter((edge) => (edge.from === node) !== (edge.to === node))
+    .map((edge) => places[edge.from === node ? edge.to : edge.from])
+    .map(([otherX, otherY]) => Math.atan2(otherY - y, otherX - x));
+  const crowding = (angle) => Math.max(-1, ...taken.map((other) => Math.cos(angle - other)));
+  return Array.from({length: 24}, (_, i) => Math.PI * (0.5 + i / 12))
+    .reduce((best, angle) => (crowding(angle) < crowding(best) ? angle : best));
+}
+
+function loopPath([x, y], outward, radius) {
   const size = 6 + radius / 3;
   const [cx, cy] = [x + (radius + size / 2) * Math.cos(outward), y + (radius + size / 2) * Math.sin(outward)];
   return Array.from({length: 17}, (_, i) => {
@@ -130,6 +139,9 @@ function edgeTraces(edges) {
 
 function edgeLabels(edges, graph) {
   const middle = (edge, i) => edge.path[(edge.path.length - 1) / 2][i];
+  // A loop is too small to carry its label, which goes beyond it.
+  const place = (edge, i) => middle(edge, i) + (edge.from !== edge.to ? 0
+    : [1.2, 0.6][i] * (middle(edge, i) - (edge.path[0][i] + edge.path.at(-1)[i]) / 2));
   const nameOf = (node) => graph.nodes[node].name;
   return {
     hover: {
@@ -139,7 +151,7 @@ function edgeLabels(edges, graph) {
         `${nameOf(edge.from)} \u2192 ${nameOf(edge.to)}: ${edge.label || edge.weight.toPrecision(3)}`)),
     },
     annotations: edges.filter((edge) => edge.label && edges.length <= MOST_EDGE_LABELS).map((edge) => ({
-      x: middle(edge, 0), y: middle(edge, 1), text: shortened(edge.label, 24), showarrow: false,
+      x: place(edge, 0), y: place(edge, 1), text: shortened(edge.label, 24), showarrow: false,
       font: {size: 10.5, color: MUTED}, bgcolor: "#ffffffd9", borderpad: 0,
     })),
   };
@@ -147,7 +159,8 @@ function edgeLabels(edges, graph) {
 
 function graphFigure(graph) {
   const count = graph.nodes.length;
-  const height = count > 24 ? 620 : 400;
+  const wide = count > 10;
+  const height = wide ? 600 : 400;
   const longest = graph.nodes.reduce((most, node) => Math.max(most, [...node.name].length), 0);
   const namesFitInside = longest <= 4 && count <= 60;
   const radius = namesFitInside ? (count > 24 ? 13 : 17) : (count > 60 ? 4 : 7);
@@ -155,11 +168,11 @@ function graphFigure(graph) {
   const plot = (width, frame) => {
     arranged ??= arrange(graph);
     const sides = namesFitInside ? 50 : Math.max(40, 3.6 * Math.min(longest, 28) + 8);
-    const places = fitted(arranged, [width, height], [sides, radius + 28]);
+    const places = fitted(arranged, [width, height], [sides, radius + 40]);
     const edges = (graph.frames[frame]?.edges ?? [])
       .filter((edge) => edge.from < count && edge.to < count && edge.weight !== null)
-      .map((edge) => ({...edge, path: edge.from === edge.to
-        ? loopPath(places[edge.from], [width / 2, height / 2], radius)
+      .map((edge, _, all) => ({...edge, path: edge.from === edge.to
+        ? loopPath(places[edge.from], freestDirection(edge.from, all, places), radius)
         : edgePath(places[edge.from], places[edge.to], radius)}));
     const {hover, annotations} = edgeLabels(edges, graph);
     const byRole = (highlighted, other) => graph.nodes.map((node) => (node.highlighted ? highlighted : other));
@@ -181,5 +194,5 @@ function graphFigure(graph) {
       },
     };
   };
-  return {plot, height, wide: count > 24, frames: graph.frames.map((frame) => frame.label)};
+  return {plot, height, wide, frames: graph.frames.map((frame) => frame.label)};
 }
