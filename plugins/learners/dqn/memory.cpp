@@ -10,16 +10,15 @@ std::size_t stored_width(const Spaces& spaces) { return spaces.one_hot ? 0 : spa
 } // namespace
 
 Memory::Memory(const Spaces& spaces, std::size_t capacity)
-    : one_hot_(spaces.one_hot), width_(stored_width(spaces)),
-      legal_words_((spaces.actions + word_bits - 1) / word_bits) {
+    : one_hot_(spaces.one_hot), width_(stored_width(spaces)), actions_(spaces.actions) {
   experiences_.reserve(capacity);
   features_.reserve(capacity * 2 * width_);
-  next_legal_.reserve(capacity * legal_words_);
+  next_legal_.reserve(capacity * actions_);
 }
 
 std::size_t Memory::bytes_needed(const Spaces& spaces, std::size_t capacity) {
   const std::size_t input_bytes = (stored_width(spaces) + spaces.actions + 3) * sizeof(float);
-  return (capacity * (sizeof(Experience) + sizeof(std::uint32_t) + (spaces.actions / 8))) +
+  return (capacity * (sizeof(Experience) + spaces.actions)) +
          (input_count(spaces, capacity) * input_bytes);
 }
 
@@ -28,27 +27,28 @@ const Experience& Memory::store(Replay::Slot slot, const Transition& transition,
   if (slot >= experiences_.size()) {
     experiences_.resize(slot + 1);
     features_.resize(experiences_.size() * 2 * width_);
-    next_legal_.resize(experiences_.size() * legal_words_);
+    next_legal_.resize(experiences_.size() * actions_);
   }
   Experience& stored = experiences_[slot];
   stored = {.from = one_hot_ ? transition.from.index : 2 * slot,
             .to = one_hot_ ? transition.to.index : (2 * slot) + 1,
             .action = transition.action,
+            .first_legal = transition.to.legal.front(),
             .reward = static_cast<float>(transition.reward),
             .future_weight = static_cast<float>(future_weight)};
   std::copy_n(transition.from.features.data(), width_, features_.data() + (stored.from * width_));
   std::copy_n(transition.to.features.data(), width_, features_.data() + (stored.to * width_));
 
-  std::uint32_t* legal = &next_legal_[slot * legal_words_];
-  std::fill_n(legal, legal_words_, 0);
+  std::uint8_t* legal = &next_legal_[slot * actions_];
+  std::fill_n(legal, actions_, 0);
   for (const Action action : transition.to.legal) {
-    legal[action / word_bits] |= 1U << (action % word_bits);
+    legal[action] = 1;
   }
   return stored;
 }
 
 Batch::Batch(const Spaces& spaces, std::size_t input_count, std::size_t most_rows)
-    : rows_(input_count), inputs_(most_rows + 1), features_(most_rows * stored_width(spaces)) {}
+    : rows_(input_count), inputs_(most_rows), features_(most_rows * stored_width(spaces)) {}
 
 NetworkInput Batch::gather(const Memory& memory) {
   float* next = features_.data();

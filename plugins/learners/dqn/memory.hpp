@@ -3,7 +3,6 @@
 #include <qloom/sdk/network.hpp>
 #include <qloom/sdk/replay.hpp>
 
-#include <bit>
 #include <span>
 #include <vector>
 
@@ -17,10 +16,13 @@ struct Experience {
   InputId from = 0;
   InputId to = 0;
   Action action = 0;
+  Action first_legal = 0; ///< In `to`.
   float reward = 0;
   float future_weight = 0; ///< Of the value of `to`; 0 where nothing follows.
 
-  void serialize(Archive& archive) { archive(from, to, action, reward, future_weight); }
+  void serialize(Archive& archive) {
+    archive(from, to, action, first_legal, reward, future_weight);
+  }
 };
 
 /// The contents of a replay's slots.
@@ -43,13 +45,12 @@ public:
 
   /// The first of the best actions that are legal after the slot's transition.
   [[nodiscard]] Action best_next_action(Replay::Slot slot, const float* values) const {
-    Action best = no_action;
-    for (std::size_t word = 0; word < legal_words_; ++word) {
-      for (std::uint32_t bits = next_legal_[(slot * legal_words_) + word]; bits != 0;
-           bits &= bits - 1) {
-        const auto action = static_cast<Action>((word * word_bits) + std::countr_zero(bits));
-        best = best == no_action || values[action] > values[best] ? action : best;
-      }
+    const std::uint8_t* legal = &next_legal_[slot * actions_];
+    Action best = experiences_[slot].first_legal;
+    for (Action action = 1; action < actions_; ++action) {
+      // Arithmetic in place of a branch that would be a coin toss.
+      best +=
+          (action - best) * (legal[action] & static_cast<Action>(values[action] > values[best]));
     }
     return best;
   }
@@ -57,14 +58,12 @@ public:
   void serialize(Archive& archive) { archive(experiences_, features_, next_legal_); }
 
 private:
-  static constexpr std::size_t word_bits = 32;
-
   bool one_hot_;
   std::size_t width_;
-  std::size_t legal_words_;
+  std::size_t actions_;
   std::vector<Experience> experiences_;
   std::vector<float> features_;
-  std::vector<std::uint32_t> next_legal_;
+  std::vector<std::uint8_t> next_legal_; ///< A flag for each slot and action.
 };
 
 /// Collects distinct inputs as the rows of one call to the network.
@@ -76,10 +75,10 @@ public:
   std::uint32_t add(InputId input) {
     // Stale entries of `rows_` fail this test, so nothing needs clearing.
     std::uint32_t& row = rows_[input];
-    const bool is_new = row >= size_ || inputs_[row] != input;
-    row = is_new ? size_ : row;
-    inputs_[size_] = input;
-    size_ += is_new ? 1 : 0;
+    if (row >= size_ || inputs_[row] != input) {
+      row = static_cast<std::uint32_t>(size_);
+      inputs_[size_++] = input;
+    }
     return row;
   }
   void clear() { size_ = 0; }
@@ -89,7 +88,7 @@ public:
 private:
   std::vector<std::uint32_t> rows_;
   std::vector<InputId> inputs_;
-  std::uint32_t size_ = 0;
+  std::size_t size_ = 0;
   std::vector<float> features_;
 };
 

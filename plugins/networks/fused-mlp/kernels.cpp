@@ -28,22 +28,23 @@ constexpr size_t lanes = MaxLanes(floats);
 /// Sums that stay in registers on every instruction set.
 constexpr size_t most_sums = 12;
 
-/// Computes `Vectors` vectors of each row of the result. Only the nonzero entries of `left` cost
-/// time, and the part of `right` that one block of them selects from stays in the first cache.
+/// Computes the first `Vectors` vectors of each row of the result. Only the nonzero entries of
+/// `left` cost time, and the part of `right` that one block of them selects from stays in the first
+/// cache.
 template <size_t Vectors>
 void multiply_panel(const SparseMatrix left, const Matrix right, const float* bias,
-                    const Matrix result, size_t column) {
+                    const Matrix result) {
   const std::uint64_t* masks = left.masks;
   for (size_t first = 0; first < left.columns; first += block) {
-    const float* panel = right.row(first) + column;
+    const float* panel = right.row(first);
     for (size_t row = 0; row < left.rows; ++row) {
       std::uint64_t mask = *masks++;
       if (mask == 0 && first > 0) {
         continue;
       }
-      float* out = result.row(row) + column;
+      float* out = result.row(row);
       alignas(64) static constexpr float zeros[most_sums * line]{};
-      const float* start = first > 0 ? out : (bias != nullptr ? bias + column : zeros);
+      const float* start = first > 0 ? out : (bias != nullptr ? bias : zeros);
       Floats sums[Vectors];
       HWY_UNROLL(12)
       for (size_t i = 0; i < Vectors; ++i) {
@@ -54,6 +55,8 @@ void multiply_panel(const SparseMatrix left, const Matrix right, const float* bi
         const size_t k = hwy::Num0BitsBelowLS1Bit_Nonzero64(mask);
         const Floats factor = Set(floats, factors[k * left.column_step]);
         const float* selected = panel + (k * right.stride);
+        // Or GCC spends a register on each of the offsets below, and spills.
+        asm("" : "+r"(selected));
         HWY_UNROLL(12)
         for (size_t i = 0; i < Vectors; ++i) {
           sums[i] = MulAdd(factor, Load(floats, selected + (i * lanes)), sums[i]);
@@ -78,7 +81,9 @@ void multiply(const SparseMatrix& left, const Matrix& right, const float* bias,
   size_t done = 0;
   for (size_t panels = divide_up(vectors, most_sums); panels > 0; --panels) {
     const size_t width = divide_up(vectors - done, panels);
-    by_width[width - 1](left, right, bias, result, done * lanes);
+    const size_t column = done * lanes;
+    by_width[width - 1](left, right.from_column(column), bias != nullptr ? bias + column : nullptr,
+                        result.from_column(column));
     done += width;
   }
 }

@@ -28,6 +28,9 @@ struct Matrix {
   std::size_t stride = 0;
 
   [[nodiscard]] float* row(std::size_t index) const { return data + (index * stride); }
+  [[nodiscard]] Matrix from_column(std::size_t first) const {
+    return {data + first, rows, columns - first, stride};
+  }
 };
 
 /// A view of dense storage, with a bit for each entry that may differ from 0.

@@ -1,1 +1,3 @@
-qloom_add_plugin(prioritized SOURCES prioritized.cpp)
+find_package(hwy CONFIG REQUIRED)
+
+qloom_add_plugin(prioritized SOURCES prioritized.cpp LIBRARIES hwy::hwy)

@@ -3,12 +3,25 @@
 #include <qloom/sdk/plugin.hpp>
 #include <qloom/sdk/replay.hpp>
 
+#include <hwy/highway.h>
+
+#include <hwy/contrib/algo/transform-inl.h>
+#include <hwy/contrib/math/math-inl.h>
+
 #include <algorithm>
 #include <cmath>
 
 namespace {
 
 using namespace qloom;
+
+/// Raises positive numbers to a power, several at once on the baseline instruction set.
+void take_power(std::span<float> numbers, double power) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  hn::Transform(hn::ScalableTag<float>(), numbers.data(), numbers.size(), [&](auto tag, auto some) {
+    return hn::Exp(tag, hn::Mul(hn::Log(tag, some), hn::Set(tag, static_cast<float>(power))));
+  });
+}
 
 /// The proportional variant of Schaul, Quan, Antonoglou and Silver (2016).
 class PrioritizedReplay final : public Replay {
@@ -25,7 +38,7 @@ public:
       parameter("alpha", alpha, "Chances are in proportion to (|error| + offset)^alpha")
           .within(0, 1);
       parameter("beta", beta, "How fully weights make up for unequal chances").within(0, 1);
-      parameter("offset", offset, "Keeps a transition with no error in play").within(1e-30, 1e30);
+      parameter("offset", offset, "Keeps a transition with no error in play").within(1e-12, 1e12);
     }
   };
 
@@ -53,19 +66,20 @@ public:
 
     std::ranges::transform(slots, weights.begin(), [&](Slot slot) { return priorities_[slot]; });
     const float lowest = std::ranges::min(weights);
-    const auto beta = static_cast<float>(parameters_.beta.at(clock_));
     for (float& weight : weights) {
-      weight = std::pow(lowest / weight, beta);
+      weight = lowest / weight;
     }
+    take_power(weights, parameters_.beta.at(clock_));
   }
 
   void review(std::span<const Slot> slots, std::span<const float> errors) override {
-    const auto offset = static_cast<float>(parameters_.offset);
-    const auto alpha = static_cast<float>(parameters_.alpha);
+    reviewed_.resize(errors.size());
+    std::ranges::transform(errors, reviewed_.begin(),
+                           [&](float error) { return std::abs(error) + parameters_.offset; });
+    take_power(reviewed_, parameters_.alpha);
+    highest_ = std::max(highest_, std::ranges::max(reviewed_));
     for (std::size_t i = 0; i < slots.size(); ++i) {
-      const float priority = std::pow(std::abs(errors[i]) + offset, alpha);
-      priorities_[slots[i]] = priority;
-      highest_ = std::max(highest_, priority);
+      priorities_[slots[i]] = reviewed_[i];
     }
     priorities_.refresh(slots);
   }
@@ -85,6 +99,7 @@ private:
   std::size_t admitted_ = 0;
   float highest_ = 1; ///< Given to new transitions, so that each is likely to be drawn soon.
   std::vector<double> points_;
+  std::vector<float> reviewed_;
 };
 
 } // namespace

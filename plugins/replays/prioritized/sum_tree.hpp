@@ -2,6 +2,7 @@
 
 #include <qloom/sdk/archive.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -36,17 +37,22 @@ public:
   /// For each point in [0, total()], the item whose stretch holds it; never one that is 0.
   /// The points are used up.
   void find(std::span<double> points, std::span<std::uint32_t> items) const {
-    for (std::uint32_t& item : items) {
-      item = 0;
-    }
+    std::ranges::fill(items, 0);
     for (std::size_t first = 2; first <= leaves_; first *= 2) {
+      const double* level = &sums_[first];
       for (std::size_t i = 0; i < items.size(); ++i) {
-        const double* children = &sums_[first + (2 * items[i])];
-        // Arithmetic in place of a branch that would be a coin toss.
-        const unsigned right = static_cast<unsigned>(points[i] >= children[0]) &
-                               static_cast<unsigned>(children[1] > 0);
-        points[i] -= children[0] * right;
-        items[i] = (2 * items[i]) + right;
+        // Going left or right is a coin toss, so this has no branch. Read as an unsigned integer,
+        // a negative number is larger than any other.
+        const std::uint32_t left = 2 * items[i];
+        const auto point = std::bit_cast<std::uint64_t>(points[i]);
+        const auto past_left = std::bit_cast<std::uint64_t>(points[i] - level[left]);
+        points[i] = std::bit_cast<double>(std::min(point, past_left));
+        items[i] = left + 1 - static_cast<std::uint32_t>(past_left >> 63U);
+      }
+    }
+    for (std::uint32_t& item : items) {
+      while (item > 0 && sums_[leaves_ + item] == 0) {
+        --item;
       }
     }
   }
