@@ -1,5 +1,5 @@
-find_package(hwy CONFIG REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/QloomHighway.cmake)
 
-qloom_add_plugin(fused-mlp SOURCES fused_mlp.cpp kernels.cpp layout.cpp signals.cpp LIBRARIES hwy::hwy)
-# Highway includes kernels.cpp again for each instruction set.
-target_include_directories(fused-mlp PRIVATE .)
+qloom_add_plugin(fused-mlp
+  SOURCES fused_mlp.cpp kernels.cpp layout.cpp signals.cpp
+  LIBRARIES qloom::highway)

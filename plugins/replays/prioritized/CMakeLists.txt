@@ -1,3 +1,3 @@
-find_package(hwy CONFIG REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/QloomHighway.cmake)
 
-qloom_add_plugin(prioritized SOURCES prioritized.cpp LIBRARIES hwy::hwy)
+qloom_add_plugin(prioritized SOURCES power.cpp prioritized.cpp LIBRARIES qloom::highway)

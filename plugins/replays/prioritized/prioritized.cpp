@@ -1,12 +1,8 @@
+#include "power.hpp"
 #include "sum_tree.hpp"
 
 #include <qloom/sdk/plugin.hpp>
 #include <qloom/sdk/replay.hpp>
-
-#include <hwy/highway.h>
-
-#include <hwy/contrib/algo/transform-inl.h>
-#include <hwy/contrib/math/math-inl.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,14 +10,6 @@
 namespace {
 
 using namespace qloom;
-
-/// Raises positive numbers to a power, several at once on the baseline instruction set.
-void take_power(std::span<float> numbers, double power) {
-  namespace hn = hwy::HWY_NAMESPACE;
-  hn::Transform(hn::ScalableTag<float>(), numbers.data(), numbers.size(), [&](auto tag, auto some) {
-    return hn::Exp(tag, hn::Mul(hn::Log(tag, some), hn::Set(tag, static_cast<float>(power))));
-  });
-}
 
 /// The proportional variant of Schaul, Quan, Antonoglou and Silver (2016).
 class PrioritizedReplay final : public Replay {
