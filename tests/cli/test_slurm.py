@@ -99,9 +99,7 @@ class Study:
     def assert_same_as_local(self, *arguments):
         local = Study(self.cwd / "local", self.cluster, self.file.read_text(), self.out)
         local.run(*arguments, "--jobs", "1")
-        assert Path("summary.csv") in contents(self.folder)
-        for study in (self, local):
-            (study.folder / "report.html").unlink()  # It shows the time that training took.
+        assert Path("report.html") in contents(self.folder)
         assert contents(self.folder) == contents(local.folder)
 
 
@@ -198,6 +196,22 @@ def test_cancelled_tasks_stay_cancelled_and_a_rerun_continues(study, cluster):
     study.run(*SLURM)
     assert study.starts() == [0, 0, 1, 1]
     study.assert_same_as_local()
+
+
+def test_a_task_that_dies_costs_only_its_own_trial(study, cluster):
+    study.hold()
+    study.detach("seeds=4", "slurm.tasks=2")
+    study.await_starts(2)
+    cluster("scancel", "--batch", "--signal=HUP", f"{study.job}_0")
+    wait_until(lambda: len(study.states()) == 1)
+    study.release()
+    study.await_end()
+    assert (study.folder / "report.html").exists()
+    status = study.qloom("status", study.out).out
+    assert "3 done, 1 pending" in status
+    assert "task-0.log" in status
+    study.run("seeds=4")
+    study.assert_same_as_local("seeds=4")
 
 
 def test_other_runs_on_a_busy_folder_run_nothing_twice(study):

@@ -86,11 +86,14 @@ public:
     }
   }
 
+  [[nodiscard]] bool are_all_finished() const {
+    return ledger_.finished().size() == jobs_.trials.size();
+  }
+
   /// Also true where others died and left their trials unfinished.
   [[nodiscard]] bool is_last() const {
     const auto is_this = [&](const QueuedTask& task) { return task.index == index_; };
-    return (ledger_.finished().size() == jobs_.trials.size() ||
-            std::ranges::all_of(queued_tasks(submission_.name()), is_this)) &&
+    return (are_all_finished() || std::ranges::all_of(queued_tasks(submission_.name()), is_this)) &&
            ledger_.claim_report();
   }
 
@@ -212,7 +215,10 @@ bool serve_as_task(const std::string& submission_folder,
   if (task.is_last()) {
     task.cancel_tasks_from(0);
     write_report(submission.study_folder());
-    submission.close();
+    // Otherwise it stays open, so that `qloom status` tells what went wrong.
+    if (task.are_all_finished()) {
+      submission.close();
+    }
   }
   say(all_done_line);
   return true;
