@@ -1,13 +1,11 @@
 #include "qloom/cli/commands.hpp"
 #include "qloom/io/files.hpp"
 #include "qloom/loader/catalog.hpp"
+#include "qloom/study/spawn.hpp"
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <filesystem>
 
 namespace qloom::cli {
@@ -27,24 +25,8 @@ fs::path own_tools() {
 
 /// Its output goes to standard error.
 bool succeeds(std::vector<std::string> words) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) {
-    arguments.push_back(word.data());
-  }
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw std::runtime_error(fmt::format("cannot run {}: {}.", words[0], std::strerror(error)));
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status == 0;
+  return study::wait_for(study::spawn(
+             {.words = std::move(words), .redirections = {{STDERR_FILENO, STDOUT_FILENO}}})) == 0;
 }
 
 bool configure(const fs::path& project, const fs::path& build, const fs::path& tools) {

@@ -1,11 +1,10 @@
 #include "qloom/study/worker_process.hpp"
 
 #include "qloom/loader/library.hpp"
+#include "qloom/study/spawn.hpp"
 #include "qloom/study/worker.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,22 +25,13 @@ WorkerProcess::WorkerProcess() {
   channel_.emplace(sockets[0]);
   const Channel far_end(sockets[1]);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, far_end.socket(), worker_socket);
-  // What a plugin prints must not mix with the results on standard output.
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  std::string program = loader::program_path();
-  std::string command = worker_command;
-  const std::array<char*, 3> arguments{program.data(), command.data(), nullptr};
-  // By this name it is the running build, even if the program's file has been replaced.
-  const int error =
-      posix_spawn(&process_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), "cannot start a worker");
-  }
+  process_ = spawn({
+      .words = {loader::program_path(), worker_command},
+      // By this name it is the running build, even if the program's file has been replaced.
+      .file = "/proc/self/exe",
+      // What a plugin prints must not mix with the results on standard output.
+      .redirections = {{far_end.socket(), worker_socket}, {STDERR_FILENO, STDOUT_FILENO}},
+  });
 }
 
 WorkerProcess::~WorkerProcess() {
@@ -55,9 +45,7 @@ void WorkerProcess::signal(int number) const { kill(process_, number); }
 
 int WorkerProcess::wait() {
   channel_.reset();
-  int status = 0;
-  waitpid(std::exchange(process_, 0), &status, 0);
-  return status;
+  return wait_for(std::exchange(process_, 0));
 }
 
 std::string describe_end(int status) {

@@ -1,12 +1,10 @@
 #include "qloom/study/slurm/client.hpp"
 
 #include "qloom/io/files.hpp"
+#include "qloom/study/spawn.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,54 +32,30 @@ public:
 };
 
 /// Without the variables that would hide live tasks from us, or change how they are listed.
-std::vector<char*> plain_environment() {
+std::vector<std::string> plain_environment() {
   constexpr std::array dropped{"SQUEUE_", "SCANCEL_",
                                "SLURM_TIME_FORMAT=", "SBATCH_CLUSTERS=", "SBATCH_WAIT="};
-  std::vector<char*> kept;
+  std::vector<std::string> kept;
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (std::ranges::none_of(dropped, [&](const char* start) {
           return std::string_view(*variable).starts_with(start);
         })) {
-      kept.push_back(*variable);
+      kept.emplace_back(*variable);
     }
   }
-  kept.push_back(nullptr);
   return kept;
 }
 
-pid_t start(std::vector<std::string> words, const Capture& output, const Capture& errors) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) {
-    arguments.push_back(word.data());
-  }
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output.file, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.file, STDERR_FILENO);
-  // In a group of its own, so that Ctrl-C does not cut a submission short.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t process = 0;
-  const int error = posix_spawnp(&process, arguments.front(), &actions, &attributes,
-                                 arguments.data(), plain_environment().data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw CommandError(fmt::format("Slurm's {} cannot be started: {}", words.front(),
-                                   std::generic_category().message(error)));
-  }
-  return process;
-}
-
-/// Returns the command's standard output, and passes on its warnings. No shell sees the words.
-std::string run(const std::vector<std::string>& words) {
+/// Returns the command's standard output, and passes on its warnings.
+std::string run(const std::vector<std::string>& words) try {
   const Capture output;
   const Capture errors;
-  int status = 0;
-  waitpid(start(words, output, errors), &status, 0);
+  // Ctrl-C must not cut a submission short.
+  const int status =
+      wait_for(spawn({.words = words,
+                      .redirections = {{output.file, STDOUT_FILENO}, {errors.file, STDERR_FILENO}},
+                      .environment = plain_environment(),
+                      .has_own_group = true}));
   const std::string said = errors.text();
   if (status != 0) {
     throw CommandError(fmt::format("{} failed: {}", words.front(), said));
@@ -90,6 +64,8 @@ std::string run(const std::vector<std::string>& words) {
     fmt::print(stderr, "{}\n", said);
   }
   return output.text();
+} catch (const std::system_error& error) {
+  throw CommandError(error.what());
 }
 
 /// The word after `key` in the output of `scontrol show config`; empty if it is not there.
