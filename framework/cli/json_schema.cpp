@@ -158,7 +158,8 @@ private:
     for (const Description* plugin : plugins) {
       Value properties = properties_of(plugin->parameters);
       for (const Value& declared : properties.items()) {
-        any_key.set(declared.key(), true);
+        const Value* other = any_key.find(declared.key());
+        any_key.set(declared.key(), other != nullptr ? any_of({*other, declared}) : declared);
       }
       properties.set("plugin", true);
       definitions().set("plugin-" + plugin->name, closed_map(properties));

@@ -24,7 +24,12 @@ void sample(trial::Composition& composition, std::int64_t steps,
             const std::function<void(const Transition&)>& observer) {
   constexpr std::int64_t episode_steps = 50;
   RandomPolicy policy;
-  composition.simulate(policy, {steps / episode_steps, episode_steps, observer}, "check");
+  while (steps > 0) {
+    const RolloutPlan plan{1 + (steps / episode_steps), episode_steps, observer};
+    for (const Episode& episode : composition.simulate(policy, plan, std::to_string(steps))) {
+      steps -= episode.steps;
+    }
+  }
 }
 
 template <class Numbers> bool all_finite(const Numbers& numbers) {

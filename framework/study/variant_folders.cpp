@@ -78,15 +78,13 @@ std::vector<std::string> VariantFolders::of_older_builds(const Identity& identit
 std::string VariantFolders::why_stale(const std::string& variant, const Identity& identity) const {
   constexpr std::size_t most_reasons = 4;
   const Value name = variant;
+  const Value digest = identity.digest();
   std::vector<std::string> fewest;
   for (const auto& [folder, record] : stored_) {
-    if (record["name"] == name) {
+    if (record["name"] == name && record["identity"] != digest) {
       std::vector<std::string> found = differences(record["training"], identity.training);
       if (fewest.empty() || found.size() < fewest.size()) {
         fewest = std::move(found);
-      }
-      if (fewest.empty()) {
-        return {};
       }
     }
   }

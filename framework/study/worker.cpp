@@ -87,10 +87,10 @@ void serve_as_worker() {
   for (const char* variable : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     setenv(variable, "1", 1);
   }
+  // A worker is killed when its study ends, and what a plugin printed must be out by then.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   Worker worker;
   worker.serve();
-  // The study waits for this process, so its models are left for the system to free.
-  std::fflush(nullptr);
   _exit(0);
 }
 
