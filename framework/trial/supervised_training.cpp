@@ -53,6 +53,9 @@ std::optional<Times> train_with_checkpoints(Composition& composition, Training& 
                                             Supervisor& supervisor) {
   constexpr double report_every = 0.2;
   const Times earlier = resume(training, folder, supervisor);
+  if (const std::int64_t step = composition.tree().clock().steps; step > 0) {
+    supervisor.note(fmt::format("{} continues from step {}.", folder, step));
+  }
   supervisor.set_training(true);
   const Times started = Times::now();
   const auto spent = [&] {

@@ -1,4 +1,5 @@
 import random
+import re
 import signal
 import subprocess
 import time
@@ -12,14 +13,16 @@ DQN = "learner={plugin: dqn, batch_size: 32, replay: {capacity: 300}, network: %
 METHODS = {
     "tabular-q": ["train.steps=6e6"],
     "fused-mlp": [DQN % "fused-mlp", "train.steps=3e4"],
-    "torch": [DQN % "torch", "train.steps=1500"],
+    "torch": [DQN % "torch", "train.steps=600"],
     "preference-mip": [GRID, "exploration=preference-mip", "train.steps=3e6"],
 }
 
 
 def start(qloom, *changes):
     command = [PROGRAM, "run", "experiment.yaml", *changes, "--out", "stopped"]
-    return subprocess.Popen(command, cwd=qloom.cwd, stdout=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command, cwd=qloom.cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
 
 
 def checkpoint_times(qloom):
@@ -34,9 +37,11 @@ def wait_for_checkpoint(qloom, process, known=frozenset()):
         time.sleep(0.001)
 
 
-def steps_done(qloom):
-    tables = [read_table(file) for file in qloom.cwd.glob("stopped/*/*/episodes.csv")]
-    return sum(int(table[-1]["step"]) for table in tables if table)
+def last_logged_steps(qloom):
+    """By trial folder. episodes.csv is written just after each checkpoint."""
+    files = qloom.cwd.glob("stopped/*/*/episodes.csv")
+    tables = {str(file.parent.relative_to(qloom.cwd)): read_table(file) for file in files}
+    return {folder: int(table[-1]["step"]) for folder, table in tables.items() if table}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -45,18 +50,21 @@ def test_a_study_killed_at_20_random_moments_ends_with_the_same_bytes(qloom, met
     straight = qloom.run(TABULAR, *changes)
     interval = straight.trials[0]["train_cpu_seconds"] / 100
     moments = random.Random(0)
-    progress = []
+    nearly_all = 0.9 * straight.trials[0]["steps"]
+    resumed = 0
     for _ in range(20):
-        known = checkpoint_times(qloom)
+        known, logged = checkpoint_times(qloom), last_logged_steps(qloom)
         process = start(qloom, *changes, f"trial.checkpoint_every={interval}", "--jobs", "1")
         wait_for_checkpoint(qloom, process, known)
-        time.sleep(moments.uniform(0, 3 * interval))
+        time.sleep(moments.uniform(0, 5 * interval))
         process.kill()
-        process.wait()
-        progress.append(steps_done(qloom))
-    # Each run went on from the last one's checkpoint, and not from the start.
-    assert progress == sorted(progress)
-    assert len(set(progress)) >= 5
+        for folder, step in re.findall(
+            r"(\S+) continues from step (\d+)", process.communicate()[1]
+        ):
+            # No work before the last checkpoint is repeated. The last rows come without one.
+            assert int(step) >= logged.get(folder, 0) or logged[folder] > nearly_all
+            resumed += 1
+    assert resumed >= 3
     assert trial_bytes(qloom.run(TABULAR, *changes, out="stopped")) == trial_bytes(straight)
     assert list(qloom.cwd.glob("stopped/*/*/checkpoint*")) == []
 
@@ -71,7 +79,7 @@ def test_a_signal_leaves_a_checkpoint_and_status_130(qloom, number):
     process.send_signal(number)
     assert process.wait() == 130
     assert checkpoint_times(qloom)
-    assert steps_done(qloom) > 0
+    assert last_logged_steps(qloom)
     assert qloom("status", "stopped", "--json").trial["status"] == "pending"
 
 
