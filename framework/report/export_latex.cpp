@@ -146,8 +146,8 @@ void export_latex(const Summary& summary, const std::string& folder) {
   if (const std::vector<std::string> paths = result_paths(summary.study); !paths.empty()) {
     write_tabular(root / "results.tex", remarks, results_table(summary.study, paths));
   }
-  remarks.push_back(fmt::format("{}, with {} intervals.", describe_metric(summary.measures),
-                                percent(1 - summary.risk())));
+  remarks.push_back(
+      fmt::format("{}, with {} intervals.", describe_metric(summary), percent(1 - summary.risk())));
   for (const Note& note : caveats(summary)) {
     remarks.push_back(note.text);
   }

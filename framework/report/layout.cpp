@@ -26,11 +26,11 @@ Choices all_choices(const Value& cell) {
   return choices_in(cell, [](const std::string&) { return true; });
 }
 
-Choices environment_of(const Value& cell) {
-  return choices_in(cell, [](const std::string& key) {
-    return key == "environment" || key.starts_with("environment.");
-  });
+bool is_of_the_environment(const std::string& key) {
+  return key == "environment" || key.starts_with("environment.");
 }
+
+Choices environment_of(const Value& cell) { return choices_in(cell, is_of_the_environment); }
 
 /// The keys that take several values on one environment. The others, such as a budget that goes
 /// with each environment, do not keep variants from being pooled.
@@ -53,38 +53,50 @@ std::set<std::string> free_keys(const Study& study) {
 
 class Namer {
 public:
-  explicit Namer(const Study& study)
-      : has_ablations(std::ranges::any_of(
-            study.variants, [](const Variant& variant) { return variant.ablation != base_name; })) {
-    const std::vector<std::string> keys = swept_keys(study);
+  Namer(const Study& study, const std::set<std::string>& free, bool has_ablations)
+      : has_ablations_(has_ablations) {
+    std::vector<std::string> keys = swept_keys(study);
+    for (const std::string& key : keys) {
+      full_keys_[key] = key;
+    }
+    std::erase_if(keys, [&](const std::string& key) {
+      return !is_of_the_environment(key) && !free.contains(key);
+    });
     for (const std::string& key : keys) {
       const bool is_clear = std::ranges::count(keys, last_part(key), last_part) == 1;
       short_keys_[key] = is_clear ? last_part(key) : key;
     }
   }
 
-  [[nodiscard]] std::string name(const Group& group, bool shortened) const {
-    std::string name = group.is_pooled() ? "all environments" : "";
-    const auto add = [&](const std::string& part) { name += (name.empty() ? "" : ", ") + part; };
-    for (const Value& entry : group.cell.items()) {
-      add((shortened ? short_keys_.at(entry.key()) : entry.key()) + '=' + entry.as_text());
-    }
-    if (has_ablations || name.empty()) {
-      add(group.ablation);
-    }
-    return name;
-  }
-
-  const bool has_ablations;
+  [[nodiscard]] std::string name(const Group& group) const { return spell(group, full_keys_); }
+  /// With only the keys that tell groups apart, each as short as is clear.
+  [[nodiscard]] std::string label(const Group& group) const { return spell(group, short_keys_); }
 
 private:
+  using Spellings = std::map<std::string, std::string>;
+
   static std::string last_part(const std::string& key) { return key.substr(key.rfind('.') + 1); }
 
-  std::map<std::string, std::string> short_keys_;
+  [[nodiscard]] std::string spell(const Group& group, const Spellings& keys) const {
+    std::string text = group.is_pooled() ? "all environments" : "";
+    const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
+    for (const Value& entry : group.cell.items()) {
+      if (const auto key = keys.find(entry.key()); key != keys.end()) {
+        add(key->second + '=' + entry.as_text());
+      }
+    }
+    if (has_ablations_ || text.empty()) {
+      add(group.ablation);
+    }
+    return text;
+  }
+
+  bool has_ablations_;
+  Spellings full_keys_;
+  Spellings short_keys_;
 };
 
-std::vector<Group> pool_environments(const Study& study) {
-  const std::set<std::string> free = free_keys(study);
+std::vector<Group> pool_environments(const Study& study, const std::set<std::string>& free) {
   const auto is_free = [&](const std::string& key) { return free.contains(key); };
   std::vector<Group> groups;
   std::map<std::pair<Choices, std::string>, std::size_t> places;
@@ -145,20 +157,23 @@ std::vector<std::string> swept_keys(const Study& study) {
 }
 
 std::vector<Group> lay_out(const Study& study) {
-  const Namer namer(study);
+  const bool has_ablations = std::ranges::any_of(
+      study.variants, [](const Variant& variant) { return variant.ablation != base_name; });
+  const std::set<std::string> free = free_keys(study);
+  const Namer namer(study, free, has_ablations);
   std::vector<Group> groups;
   for (const Variant& variant : study.variants) {
     groups.push_back({variant.name, "", variant.cell, variant.ablation, {groups.size()}});
   }
   if (is_statistical(study)) {
-    for (Group& pooled : pool_environments(study)) {
-      pooled.name = namer.name(pooled, false);
+    for (Group& pooled : pool_environments(study, free)) {
+      pooled.name = namer.name(pooled);
       groups.push_back(std::move(pooled));
     }
-    choose_bases(study, namer.has_ablations, groups);
+    choose_bases(study, has_ablations, groups);
   }
   for (Group& group : groups) {
-    group.label = namer.name(group, true);
+    group.label = namer.label(group);
     for (const auto& [key, value] : environment_of(group.cell)) {
       group.environment += (group.environment.empty() ? "" : ", ") + key + '=' + value;
     }

@@ -9,7 +9,7 @@ namespace qloom::report {
 /// What one row of statistics is about: a variant, or a variant on all of the environments.
 struct Group {
   std::string name;
-  std::string label; ///< The name with its keys shortened, for figures.
+  std::string label; ///< A shorter name, for figures and crowded tables.
   Value cell;
   std::string ablation;
   std::vector<std::size_t> variants; ///< One for each stratum.

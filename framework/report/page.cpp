@@ -99,7 +99,7 @@ std::string verdict_section(const Summary& summary) {
     }
   } else if (summary.comparisons() > 0) {
     tiles = tiles_of_comparisons(summary);
-    lead = "Scored on " + describe_metric(summary.measures) + '.';
+    lead = "Scored on " + describe_metric(summary) + '.';
   }
 
   std::string body = tiles.empty() ? "" : R"(<div class="tiles">)" + tiles + "</div>\n";
@@ -128,7 +128,7 @@ std::string scores_section(const Summary& summary) {
   if (summary.study.trial_count() == 1 || std::ranges::none_of(summary.rows, &Row::scored)) {
     return {};
   }
-  std::string lead = "Scored on " + describe_metric(summary.measures) + '.';
+  std::string lead = "Scored on " + describe_metric(summary) + '.';
   std::string body = R"(<div class="figures"></div>)";
   if (is_statistical(summary.study)) {
     const TextTable table = statistics_table(summary);

@@ -119,7 +119,7 @@ void show_statistics(Console& console, const Summary& summary) {
   const TextTable table = statistics_table(summary);
   const bool has_intervals = summary.study.trial_count() > summary.study.variants.size();
   console.skip();
-  console.paragraph(describe_metric(measures) +
+  console.paragraph(describe_metric(summary) +
                     (has_intervals ? ", with " + percent(1 - summary.risk()) + " intervals" : ""));
   console.table(table);
   const std::string key = explain_columns(measures, table);
@@ -141,17 +141,16 @@ void show_comparisons(Console& console, const Summary& summary) {
   }
 }
 
-/// What each variant's only trial says beyond what all say.
-void show_own_verdicts(Console& console, const Study& study, const std::vector<Statement>& shared) {
-  for (const Variant& variant : study.variants) {
-    std::vector<Statement> own;
-    for (const Statement& line : variant.trials.front().verdict) {
-      if (std::ranges::find(shared, line) == shared.end()) {
-        own.push_back({line.source + " (" + variant.name + ')', line.text});
-      }
+/// What a trial says beyond what all say.
+void show_own_verdict(Console& console, const Trial& trial, const std::string& whose,
+                      const std::vector<Statement>& shared) {
+  std::vector<Statement> own;
+  for (const Statement& line : trial.verdict) {
+    if (std::ranges::find(shared, line) == shared.end()) {
+      own.push_back({fmt::format("{} ({})", line.source, whose), line.text});
     }
-    show_statements(console, own);
   }
+  show_statements(console, own);
 }
 
 void show_results(Console& console, const Summary& summary) {
@@ -173,13 +172,15 @@ void show_results(Console& console, const Summary& summary) {
 void show_study(Console& console, const Summary& summary) {
   const Study& study = summary.study;
   const std::vector<Statement> shared = shared_verdict(study);
+  show_statements(console, shared);
   if (study.variants.size() == 1) {
     const Trial& first = study.variants.front().trials.front();
-    show_controller(console, first, fmt::format("controller of seed {}", first.seed));
-  }
-  show_statements(console, shared);
-  if (!is_statistical(study) && study.variants.size() <= most_variants_quoted) {
-    show_own_verdicts(console, study, shared);
+    show_controller(console, first, fmt::format("controller (seed {})", first.seed));
+    show_own_verdict(console, first, fmt::format("seed {}", first.seed), shared);
+  } else if (!is_statistical(study) && study.variants.size() <= most_variants_quoted) {
+    for (const Row& row : summary.rows) {
+      show_own_verdict(console, study.variants[row.variants[0]].trials.front(), row.label, shared);
+    }
   }
   if (!is_statistical(study) || summary.rows.size() <= most_rows_in_full) {
     show_results(console, summary);

@@ -93,8 +93,12 @@ constexpr Kind kinds[] = {
     {Tone::caution, "Warning", [](const Variant&, const Trial& trial) { return trial.warnings; }},
     {Tone::caution, "Pending",
      [](const Variant&, const Trial& trial) {
-       return text_if(trial.status == Status::pending,
-                      "not finished. If the study is not running, `qloom run` continues it.");
+       if (trial.status != Status::pending) {
+         return Texts{};
+       }
+       return Texts{std::string(trial.has_file("checkpoint.bin") ? "under way, with a checkpoint"
+                                                                 : "not finished") +
+                    ". If the study is not running, `qloom run` continues it."};
      }},
     {Tone::caution, "Older build",
      [](const Variant& variant, const Trial& trial) {

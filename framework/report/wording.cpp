@@ -26,8 +26,8 @@ std::string describe_finding(const Summary& summary, const Row& row) {
   if (std::isfinite(found.difference.value)) {
     text += fmt::format(" by {}", brief(std::abs(found.difference.value), 3));
   }
-  text += fmt::format(" (p = {}). Its trials come out ahead {:.0f}% of the time.",
-                      brief(found.adjusted_p_value, 2), 100 * found.improvement.value);
+  text += fmt::format(" (p = {}), and wins {:.0f}% of matchups.", brief(found.adjusted_p_value, 2),
+                      100 * found.improvement.value);
   if (const std::size_t lost = row.trials - row.scored() + base.trials - base.scored()) {
     text += fmt::format(" This leaves out {} with no score.", counted(lost, "trial"));
   }
@@ -132,15 +132,21 @@ std::string describe_progress(const Study& study) {
   return text;
 }
 
-std::string describe_metric(const Measures& measures) {
+std::string describe_metric(const Summary& summary) {
+  const Measures& measures = summary.measures;
   std::string name = measures.metric;
   if (name == area_metric) {
     name = "area under " + measures.curve;
   } else if (name == threshold_metric && measures.threshold) {
     name = "steps to " + describe_threshold(measures);
   }
-  return fmt::format("{} ({}{} is better)", name, measures.is_truth ? "the share of true; " : "",
-                     measures.lower_is_better ? "lower" : "higher");
+  if (measures.is_truth) {
+    name = "how often " + name + " is true";
+  }
+  if (summary.comparisons() > 0) {
+    name += measures.lower_is_better ? " (lower is better)" : " (higher is better)";
+  }
+  return name;
 }
 
 std::string describe_threshold(const Measures& measures) {

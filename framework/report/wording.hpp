@@ -24,8 +24,8 @@ std::string percent(double share);
 
 /// Its size, and how far it has come.
 std::string describe_progress(const Study& study);
-/// The metric, and which end of it is good.
-std::string describe_metric(const Measures& measures);
+/// The metric and, where variants are compared, which end of it is good.
+std::string describe_metric(const Summary& summary);
 /// "evaluation.gap <= 0.05".
 std::string describe_threshold(const Measures& measures);
 

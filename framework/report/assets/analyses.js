@@ -1,8 +1,8 @@
 // The chosen trials' figures, controllers and verdicts. What several trials share is shown once.
 
 const FIGURE_TYPES = {chart: chartFigure, graph: graphFigure, grid: gridFigure};
-const MOST_TRIALS_AT_FIRST = 4;
-const MOST_TRIALS_WITH_ONE_FIGURE_EACH = 12;
+const MOST_TRIALS_AT_FIRST = 2;
+const MOST_TRIALS_WITH_NO_LEARNER = 12;
 
 const partOf = (id) => readData(`part-${id}`);
 
@@ -60,10 +60,9 @@ function showTrials(trials, describe, showsVerdict, parent) {
   }
 }
 
-/** Menus' first choices, where 0 is all: as much side by side as stays easy to take in. */
-function firstChoices(trials, rows) {
-  const hasOneFigure = partOf(trials[0].figures).length === 1;
-  const most = hasOneFigure ? MOST_TRIALS_WITH_ONE_FIGURE_EACH : MOST_TRIALS_AT_FIRST;
+/** The menus' first choices, where 0 is all. With no learning curves, figures are the page's point. */
+function firstChoices(summary, trials, rows) {
+  const most = summary.curve === "" ? MOST_TRIALS_WITH_NO_LEARNER : MOST_TRIALS_AT_FIRST;
   return {row: rows.length <= most ? 0 : 1, seed: trials.length <= most ? 0 : 1};
 }
 
@@ -83,7 +82,7 @@ function showAnalyses(summary, section) {
   ].join(", ");
   const describe = (some) => nameOf(some[0]) + (some.length > 1 ? `, and ${some.length - 1} more` : "");
 
-  const chosen = firstChoices(trials, rows);
+  const chosen = firstChoices(summary, trials, rows);
   const exhibits = make("div");
   const choose = (change) => {
     Object.assign(chosen, change);

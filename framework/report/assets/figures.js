@@ -3,6 +3,15 @@
 const MOST_SERIES_IN_A_LEGEND = 16;
 const GRID_COLOURS = [[0, "#f4f8fd"], [0.5, "#8db6e2"], [1, "#17467f"]];
 
+/** Whether a series runs on top of an earlier one for a good part of its length. */
+function coversAnother(chart, index) {
+  const {x, y} = chart.series[index];
+  const shared = (other) => y.filter((value, i) =>
+    value !== null && x[i] === other.x[i] && Math.abs(value - other.y[i]) < 1e-9).length;
+  return chart.series.length <= PALETTE.length / 2 &&
+    chart.series.slice(0, index).some((other) => shared(other) > y.length / 5);
+}
+
 function seriesTrace(chart, series, index) {
   const colour = colourAt(index);
   const x = series.x.length > 0 ? series.x : [...series.y.keys()];
@@ -21,7 +30,8 @@ function seriesTrace(chart, series, index) {
     const size = series.y.length > 100 ? 4 : 8;
     return {...trace, mode: "markers", marker: {color: colour, size, symbol}, cliponaxis: false};
   }
-  const dash = ["solid", "dash", "dot"][Math.floor(index / PALETTE.length) % 3];
+  const dash = coversAnother(chart, index) ? "dot"
+    : ["solid", "dash", "dot"][Math.floor(index / PALETTE.length) % 3];
   const shape = series.style === "steps" ? "hv" : "linear";
   return {...trace, mode: "lines", line: {color: colour, width: 2, shape, dash}};
 }
