@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace qloom::mdp {
 namespace {
@@ -29,6 +30,7 @@ State CountModel::add(State listed, const Observation& seen) {
   listed_.push_back(listed);
   features_.insert(features_.end(), seen.features.data(), seen.features.data() + kept_features_);
   start_counts_.push_back(0);
+  first_arrival_.push_back(no_outcome);
   action_.insert(action_.end(), seen.legal.begin(), seen.legal.end());
   first_choice_.push_back(static_cast<Choice>(action_.size()));
   tries_.resize(action_.size());
@@ -59,25 +61,27 @@ Choice CountModel::choice_of(State state, Action taken) const {
   return static_cast<Choice>(found - action_.begin());
 }
 
-State CountModel::count(State from, const Transition& transition) {
+CountModel::Counted CountModel::count(State from, const Transition& transition) {
   const State to = number(transition.to);
   const Choice choice = choice_of(from, transition.action);
   ++tries_[choice];
   std::uint32_t index = first_outcome_[choice];
   while (index != no_outcome &&
          (outcomes_[index].next != to || outcomes_[index].terminated != transition.terminated)) {
-    index = outcomes_[index].sibling;
+    index = outcomes_[index].same_choice;
   }
   if (index == no_outcome) {
     check_size(outcomes_.size() + 1);
     index = static_cast<std::uint32_t>(outcomes_.size());
-    outcomes_.push_back(
-        {.next = to, .sibling = first_outcome_[choice], .terminated = transition.terminated});
-    first_outcome_[choice] = index;
+    outcomes_.push_back({.choice = choice,
+                         .next = to,
+                         .terminated = transition.terminated,
+                         .same_choice = std::exchange(first_outcome_[choice], index),
+                         .same_next = std::exchange(first_arrival_[to], index)});
   }
   ++outcomes_[index].count;
   outcomes_[index].total_reward += transition.reward;
-  return to;
+  return {from, choice, to};
 }
 
 void CountModel::recall(State state, Observation& seen) const {
@@ -93,7 +97,7 @@ void CountModel::recall(State state, Observation& seen) const {
 
 void CountModel::serialize(Archive& archive) {
   archive(numbering_, known_, listed_, features_, start_counts_, starts_, episodes_, first_choice_,
-          action_, tries_, first_outcome_, outcomes_);
+          action_, tries_, first_outcome_, first_arrival_, outcomes_);
 }
 
 } // namespace qloom::mdp

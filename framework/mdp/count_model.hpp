@@ -18,23 +18,34 @@ public:
   struct Outcome {
     std::int64_t count = 0;
     double total_reward = 0;
+    Choice choice = 0;
     State next = 0;
-    std::uint32_t sibling = no_outcome;
     bool terminated = false;
+    std::uint32_t same_choice = no_outcome; ///< Links the outcomes of a choice.
+    std::uint32_t same_next = no_outcome;   ///< Links those that lead to a state.
 
-    void serialize(Archive& archive) { archive(count, total_reward, next, sibling, terminated); }
+    void serialize(Archive& archive) {
+      archive(count, total_reward, choice, next, terminated, same_choice, same_next);
+    }
   };
 
-  /// A choice's outcomes, to loop over.
-  struct Outcomes {
+  /// Linked outcomes, to loop over.
+  template <std::uint32_t Outcome::* link> struct Outcomes {
     const Outcome* all;
     std::uint32_t index;
 
     const Outcome& operator*() const { return all[index]; }
-    void operator++() { index = all[index].sibling; }
+    void operator++() { index = all[index].*link; }
     bool operator==(const Outcomes&) const = default;
     [[nodiscard]] Outcomes begin() const { return *this; }
     [[nodiscard]] Outcomes end() const { return {all, no_outcome}; }
+  };
+
+  /// A transition in this model's numbers.
+  struct Counted {
+    State from;
+    Choice choice;
+    State to;
   };
 
   /// With `keeps_features`, `recall` gives all that a network reads.
@@ -48,8 +59,8 @@ public:
   }
   /// Counts the first state of an episode, and returns its number.
   State count_start(const Observation& first);
-  /// `from` is the number of `transition.from`. Returns that of `transition.to`.
-  State count(State from, const Transition& transition);
+  /// `from` is the number of `transition.from`.
+  Counted count(State from, const Transition& transition);
 
   [[nodiscard]] std::uint32_t state_count() const {
     return static_cast<std::uint32_t>(listed_.size());
@@ -61,8 +72,11 @@ public:
   }
   [[nodiscard]] Action action(Choice choice) const { return action_[choice]; }
   [[nodiscard]] std::int64_t tries(Choice choice) const { return tries_[choice]; }
-  [[nodiscard]] Outcomes outcomes(Choice choice) const {
+  [[nodiscard]] Outcomes<&Outcome::same_choice> outcomes(Choice choice) const {
     return {outcomes_.data(), first_outcome_[choice]};
+  }
+  [[nodiscard]] Outcomes<&Outcome::same_next> arrivals(State state) const {
+    return {outcomes_.data(), first_arrival_[state]};
   }
   /// The states in which episodes have begun, each once.
   [[nodiscard]] std::span<const State> starts() const { return starts_; }
@@ -93,6 +107,7 @@ private:
   std::vector<Action> action_;
   std::vector<std::int64_t> tries_;
   std::vector<std::uint32_t> first_outcome_;
+  std::vector<std::uint32_t> first_arrival_;
   std::vector<Outcome> outcomes_;
 };
 

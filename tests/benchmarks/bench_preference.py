@@ -94,7 +94,9 @@ def time_qloom(grid: Grid, analysis: dict[str, Any]) -> tuple[float, float, dict
     return process, (timed(COPIES)[0] - process) / (COPIES - 1), result
 
 
-def compare(name: str, peer: Callable[[], float], ours: tuple[float, float, dict[str, Any]]) -> None:
+def compare(
+    name: str, peer: Callable[[], float], ours: tuple[float, float, dict[str, Any]]
+) -> None:
     started = time.process_time()
     expected = peer()
     seconds = time.process_time() - started
@@ -131,7 +133,9 @@ def time_large_grid(name: str, slip: float, prefer: list[Any]) -> None:
 
 
 def main() -> None:
-    print(f"{'10x10, T = 50':<32}{'SciPy':>8}{'process':>9}{'ratio':>7}{'analysis':>10}{'ratio':>7}")
+    print(
+        f"{'10x10, T = 50':<32}{'SciPy':>8}{'process':>9}{'ratio':>7}{'analysis':>10}{'ratio':>7}"
+    )
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as always_up:
         always_up.write("state,action\n" + "".join(f"{cell},up\n" for cell in range(CELLS)))
         always_up.flush()

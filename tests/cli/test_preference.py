@@ -15,6 +15,7 @@ from support.preferences import (
     value_of,
 )
 
+RANDOM_PROGRAMS = int(os.environ.get("QLOOM_RANDOM_PROGRAMS", "30"))
 GRID = {"plugin": "taxi-grid", "size": 3, "walls": [], "unexplored": [2], "initial": 0}
 
 
@@ -83,7 +84,7 @@ def random_automaton(rng, labels):
     return {"start": some(), "transitions": edges}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("QLOOM_RANDOM_PROGRAMS", "30"))))
+@pytest.mark.parametrize("seed", range(RANDOM_PROGRAMS))
 def test_random_models_automata_and_chains_agree_with_scipy(qloom, seed):
     rng = random.Random(seed)
     states = [f"s{i}" for i in range(rng.randint(5, 10))]
@@ -122,13 +123,28 @@ def test_random_models_automata_and_chains_agree_with_scipy(qloom, seed):
     check_every_way(qloom, environment, question, product, place_of, expected)
 
 
-def test_a_slippery_grid_where_the_preference_binds(qloom):
-    grid = {"plugin": "taxi-grid", "size": 6, "slip": 0.3, "unexplored": [14], "layout_seed": 1}
-    question = {"horizon": 10, "prefer": [["unexplored"], [8, 13, 15, 20]]}
+def test_plans_are_mixed_where_the_preference_binds(qloom):
+    grid = {"plugin": "taxi-grid", "size": 6, "slip": 0.5, "layout_seed": 0}
+    on_the_way = [cell for cell in range(35) if sum(divmod(cell, 6)) >= 2]
+    question = {"horizon": 9, "prefer": [["goal"], on_the_way]}
     run = analyse(qloom, grid, {key: question | way for key, way in WAYS.items()})
     results = run.trial["analyses"]
+    assert {row["plan"] for row in run.table("auto-cbc-policy.csv")} == {"0", "1"}
     for key in WAYS:
-        assert results[key]["value"] == approx(results["mip-highs"]["value"], abs=1e-7)
+        assert results[key]["masses"] == approx([results["mip-highs"]["value"]] * 2, abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(RANDOM_PROGRAMS // 6))
+def test_long_chains_on_slippery_grids_agree(qloom, seed):
+    rng = random.Random(seed)
+    cells = rng.sample(range(25), 25)
+    ends = sorted(rng.sample(range(1, 26), rng.randint(3, 8)))
+    sets = sorted((cells[a:b] for a, b in zip([0, *ends], ends, strict=False)), key=len)
+    grid = {"plugin": "taxi-grid", "size": 5, "slip": rng.uniform(0.2, 0.7), "layout_seed": seed}
+    question = {"horizon": rng.randint(2, 7), "prefer": sets}
+    run = analyse(qloom, grid, {key: question | way for key, way in WAYS.items()})
+    values = [result["value"] for result in run.trial["analyses"].values()]
+    assert values == approx([values[0]] * 4, abs=1e-6)
 
 
 @pytest.mark.parametrize(

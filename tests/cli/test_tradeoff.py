@@ -74,9 +74,11 @@ train: {steps: 20000}
 analyses:
   learned: {plugin: tradeoff, horizon: 16}
   drawn: {plugin: tradeoff, horizon: 16, policy: random}
+  again: {plugin: tradeoff, horizon: 16, policy: random}
 """)
     learned, drawn = curves(run, "learned")["v_gs"], curves(run, "drawn")["v_gs"]
     assert len(learned) == 101
+    assert run.table("again.csv") == run.table("drawn.csv")
     assert learned[0] == drawn[0]
     assert drawn[-1] < learned[-1] == approx(1)
     charts = json.loads(run.file("figures.json").read_text())

@@ -11,8 +11,8 @@ namespace qloom::mdp::preference {
 std::vector<Action> choose_policy(const Value& source, Inquiry& inquiry, Context& context) {
   const Model& model = *context.environment().task()->model;
   if (source.is_scalar() && source.as_text() == "random") {
-    // A copy of the stream, so that the policy is the same whenever it is asked for.
-    Random random = context.random();
+    // Not the analysis's own stream, so that all analyses of a trial judge the same policy.
+    Random random(context.seed(), "random policy");
     std::vector<Action> drawn;
     for (const State state : model.states()) {
       drawn.push_back(random.pick(model.legal(state)));

@@ -13,6 +13,7 @@ struct ModeSettings {
   std::optional<std::uint32_t> tries;
   std::optional<std::uint32_t> horizon;
   double max_exploit = 0.9;
+  bool revisit = true;
   std::uint32_t points = 16;
   double replan = 0.25;
 };
@@ -46,6 +47,8 @@ public:
   virtual ~Mode() = default;
 
   virtual Action select(const Observation& seen, const Situation& now, ActionValues& learner) = 0;
+  /// After the counts have seen the transition.
+  virtual void observe(const CountModel::Counted& /*counted*/, const Transition& /*transition*/) {}
   /// The metrics of the episode that has just ended.
   virtual Indicators end_episode(const Situation& last) = 0;
   /// Asking changes nothing that training depends on.

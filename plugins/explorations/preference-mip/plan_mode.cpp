@@ -15,21 +15,26 @@ public:
       : counts_(counts), max_exploit_(settings.max_exploit),
         horizon_(settings.horizon.value_or(UINT32_MAX - 1)), clock_(context.clock()),
         random_(context.random()), reported_tries_(context.metric("tries")),
-        planner_(counts, solver), enough_tries_(settings.tries.value_or(usual_tries)) {}
+        frontier_(counts, settings.tries.value_or(usual_tries), settings.revisit),
+        planner_(counts, frontier_, solver) {}
 
   Action select(const Observation& seen, const Situation& now, ActionValues& learner) override {
     if (clock_.episodes >= rest_until_) {
       if (const Choice choice = explore(now); choice != no_choice) {
         return counts_.action(choice);
       }
-      if (now.time == 0 && !planner_.has_path(counts_.starts(), enough_tries_, steps_left(now))) {
+      if (now.time == 0 && !planner_.has_path(counts_.starts(), steps_left(now))) {
         // The learner gets as long again to carry what was found back to the starts.
         rest_until_ = (2 * clock_.episodes) + 1;
-        enough_tries_ *= 2;
+        frontier_.double_tries();
       }
     }
     ++unplanned_steps_;
     return exploit_or_explore(max_exploit_, seen, learner, random_);
+  }
+
+  void observe(const CountModel::Counted& counted, const Transition& transition) override {
+    frontier_.observe(counted, transition);
   }
 
   Indicators end_episode(const Situation& last) override {
@@ -39,7 +44,7 @@ public:
     totals_ = {totals_.exploit + episode.exploit, totals_.v_ps + episode.v_ps,
                totals_.v_gs + episode.v_gs};
     ++totalled_episodes_;
-    reported_tries_ = static_cast<double>(enough_tries_);
+    reported_tries_ = static_cast<double>(frontier_.enough_tries());
     planner_.drop();
     is_out_of_reach_ = false;
     unplanned_steps_ = 0;
@@ -69,7 +74,7 @@ public:
   }
 
   void serialize(Archive& archive) override {
-    archive(planner_, enough_tries_, rest_until_, is_out_of_reach_, unplanned_steps_, first_chance_,
+    archive(frontier_, planner_, rest_until_, is_out_of_reach_, unplanned_steps_, first_chance_,
             totals_, totalled_episodes_, earlier_tries_);
   }
 
@@ -79,35 +84,15 @@ private:
     return std::min(horizon_, clock_.max_episode_steps - now.time - 1);
   }
 
-  /// Any of the least tried, if they are unexplored.
-  Choice unexplored_choice(State state) {
-    std::int64_t fewest = enough_tries_;
-    std::size_t ties = 0;
-    for (const Choice choice : counts_.choices(state)) {
-      ties = counts_.tries(choice) < fewest ? 0 : ties;
-      fewest = std::min(fewest, counts_.tries(choice));
-      ties += counts_.tries(choice) == fewest ? 1 : 0;
-    }
-    if (fewest == enough_tries_) {
-      return no_choice;
-    }
-    Choice choice = counts_.choices(state).first;
-    for (std::size_t skipped = random_.below(ties);; ++choice) {
-      if (counts_.tries(choice) == fewest && skipped-- == 0) {
-        return choice;
-      }
-    }
-  }
-
   Choice explore(const Situation& now) {
     double chance = 1;
-    Choice choice = unexplored_choice(now.state);
+    Choice choice = frontier_.pick(now.state, random_);
     if (choice != no_choice) {
       planner_.drop();
     } else if (is_out_of_reach_) {
       return no_choice;
     } else if (choice = planner_.follow(now.state); choice == no_choice) {
-      chance = planner_.plan(now.state, enough_tries_, steps_left(now));
+      chance = planner_.plan(now.state, steps_left(now));
       choice = planner_.follow(now.state);
     }
     is_out_of_reach_ = choice == no_choice;
@@ -121,8 +106,8 @@ private:
   const Clock& clock_;
   Random& random_;
   double& reported_tries_;
+  Frontier frontier_;
   Planner planner_;
-  std::int64_t enough_tries_;
   std::int64_t rest_until_ = 0; ///< The episode at which the next round begins.
 
   // Of this episode.

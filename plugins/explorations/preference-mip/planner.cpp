@@ -14,10 +14,7 @@ constexpr double least_chance = 0.01;
 } // namespace
 
 void Planner::admit(State state, std::uint32_t depth) {
-  bool is_frontier = false;
-  for (const Choice choice : counts_.choices(state)) {
-    is_frontier |= counts_.tries(choice) < enough_tries_;
-  }
+  const bool is_frontier = frontier_.contains(state);
   place_[state] = static_cast<std::uint32_t>(ball_.size());
   ball_.push_back({state, depth, is_frontier});
   distance_ = is_frontier ? std::min(distance_, depth) : distance_;
@@ -39,12 +36,10 @@ void Planner::grow(std::uint32_t radius) {
   }
 }
 
-bool Planner::has_path(std::span<const State> starts, std::int64_t enough_tries,
-                       std::int64_t steps) {
+bool Planner::has_path(std::span<const State> starts, std::int64_t steps) {
   drop();
   ball_.clear();
   place_.resize(counts_.state_count());
-  enough_tries_ = enough_tries;
   expanded_ = 0;
   distance_ = far;
   for (const State start : starts) {
@@ -57,8 +52,8 @@ bool Planner::has_path(std::span<const State> starts, std::int64_t enough_tries,
   return distance_ != far;
 }
 
-double Planner::plan(State from, std::int64_t enough_tries, std::int64_t steps) {
-  if (!has_path({&from, 1}, enough_tries, steps)) {
+double Planner::plan(State from, std::int64_t steps) {
+  if (!has_path({&from, 1}, steps)) {
     return 0;
   }
   elapsed_ = 0;

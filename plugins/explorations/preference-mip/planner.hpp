@@ -1,6 +1,7 @@
 #pragma once
 
-#include <qloom/mdp/count_model.hpp>
+#include "frontier.hpp"
+
 #include <qloom/sdk/solver.hpp>
 
 #include <span>
@@ -8,7 +9,7 @@
 
 namespace qloom::mdp::preference {
 
-/// Leads the way to the frontier: the states that have a choice with too few tries.
+/// Leads the way to the frontier.
 ///
 /// A plan is the policy of the preference program that puts the most mass on the frontier at step
 /// T. T starts at the distance to the frontier and grows until the preference for the frontier
@@ -17,16 +18,17 @@ namespace qloom::mdp::preference {
 class Planner {
 public:
   /// With a solver, every program goes to it whole.
-  Planner(const CountModel& counts, Solver* solver) : counts_(counts), solver_(solver) {}
+  Planner(const CountModel& counts, const Frontier& frontier, Solver* solver)
+      : counts_(counts), frontier_(frontier), solver_(solver) {}
 
   /// From a state off the frontier. Returns the plan's chance of arriving within `steps`, or 0,
   /// with no plan, if the frontier is out of reach.
-  double plan(State from, std::int64_t enough_tries, std::int64_t steps);
+  double plan(State from, std::int64_t steps);
   /// The plan's next move, or `no_choice` if it can no longer arrive in time from this state.
   Choice follow(State state);
   void drop() { moves_.clear(); }
   /// Whether any path leads from one of these to the frontier within `steps`. It drops the plan.
-  bool has_path(std::span<const State> starts, std::int64_t enough_tries, std::int64_t steps);
+  bool has_path(std::span<const State> starts, std::int64_t steps);
 
   void serialize(Archive& archive);
 
@@ -60,6 +62,7 @@ private:
   double solve_whole();
 
   const CountModel& counts_;
+  const Frontier& frontier_;
   Solver* solver_;
   std::vector<Member> ball_;         ///< Nearest first.
   std::vector<std::uint32_t> place_; ///< In the ball, by state. Never cleared: see `in_ball`.
@@ -68,7 +71,6 @@ private:
   std::uint32_t elapsed_ = 0;
 
   // Needed only while a plan is made.
-  std::int64_t enough_tries_ = 0;
   std::size_t expanded_ = 0;
   std::uint32_t distance_ = far;
   std::vector<double> values_;

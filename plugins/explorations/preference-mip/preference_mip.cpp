@@ -38,6 +38,9 @@ public:
       parameter("max_exploit", max_exploit,
                 "The highest chance of the greedy action, used once nothing unexplored is in reach")
           .within(0, 1);
+      parameter("revisit", revisit,
+                "Under plan, a state and action is also unexplored until it was tried since its "
+                "successor came nearer to a reward");
       parameter("points", points, "Under tradeoff, the values of exploit to scan").within(2, 1001);
       parameter("replan", replan,
                 "Under tradeoff, find the point again once the steps have grown by this share, "
@@ -67,8 +70,9 @@ public:
   }
 
   double observe(const Transition& transition) override {
-    now_ = {counts_.count(now_.state, transition), now_.time + 1,
-            now_.rewarded || transition.reward > 0};
+    const CountModel::Counted counted = counts_.count(now_.state, transition);
+    mode_->observe(counted, transition);
+    now_ = {counted.to, now_.time + 1, now_.rewarded || transition.reward > 0};
     if (transition.ends_episode()) {
       const Indicators indicators = mode_->end_episode(now_);
       exploit_ = indicators.exploit;

@@ -104,8 +104,8 @@ Claim branch_and_bound(const Program& program, OsiClpSolverInterface& clp,
   clp.setWarmStart(nullptr); // Takes the basis from the simplex.
   CbcModel search(clp);
   search.setLogLevel(0);
-  // Checks an integer point from the current basis. From scratch, that takes most of the time.
-  search.setSpecialOptions(search.specialOptions() | 2);
+  // CBC would solve each integer point's LP anew, in up to 99% of the time. `verify` checks it.
+  search.setSpecialOptions(search.specialOptions() | 4);
   search.setIntegerTolerance(tolerance);
   search.setCutoffIncrement(tolerance);
   search.setAllowableGap(limits.gap / 2);

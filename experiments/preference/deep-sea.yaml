@@ -1,0 +1,13 @@
+# Deep sea, where a random agent finds the reward once in 2^size episodes. Solved, it returns 0.99.
+environment: {plugin: deep-sea}
+learner: tabular-q
+train: {episodes: 5000}
+evaluate: {episodes: 1, every: 500}
+seeds: 10
+sweep:
+  environment.size: [10, 20]
+ablate:
+  plan: {exploration: {plugin: preference-mip, mode: plan}}
+  tradeoff: {exploration: {plugin: preference-mip, mode: tradeoff}}
+  optimistic: {learner.initial_value: 1, exploration.epsilon: 0}
+report: {metric: evaluation.mean_return, threshold: 0.98}

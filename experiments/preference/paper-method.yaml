@@ -1,0 +1,17 @@
+# The paper's method whole: Q-learning explores at the trade-off point, and CBC solves the
+# mixed-integer program behind every point of every curve. The adaptive network is recorded.
+environment: {plugin: taxi-grid, size: 5, initial: random}
+learner: tabular-q
+exploration:
+  plugin: preference-mip
+  mode: tradeoff
+  method: mip
+  solver: cbc
+  horizon: 25
+  record: 12
+train: {steps: 3000}
+evaluate: {every: 100}
+analyses:
+  tradeoff: {horizon: 25}
+seeds: 4
+report: {metric: evaluation.gap}

@@ -1,0 +1,75 @@
+"""Steps and CPU time until tabular-q's policy has 95% of the optimal value, on random 10x10 grids.
+
+Each figure is a median over the seeds. The time is that of training for the median steps, with no
+evaluation on the way. The baseline is the epsilon schedule that needs the fewest steps.
+"""
+
+import csv
+import json
+import math
+import statistics
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from harness import PROGRAM, measure, run_qloom
+
+SEEDS, BUDGET = 40, 20_000
+SCHEDULES = [1, 0.8, 0.5, 0.1] + [{"from": 1, "to": 0.05, "over": over} for over in (0.2, 0.5, 1)]
+
+
+def experiment(initial: str, exploration: dict[str, Any], steps: int, **evaluate: int) -> str:
+    return json.dumps(
+        {
+            "environment": {"plugin": "taxi-grid", "size": 10, "initial": initial},
+            "learner": "tabular-q",
+            "exploration": exploration,
+            "train": {"steps": steps},
+            "evaluate": {"episodes": 1, **evaluate},
+            "seeds": SEEDS,
+        }
+    )
+
+
+def first_good_step(trial: dict[str, Any]) -> float:
+    with Path(trial["dir"], "evaluations.csv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file)
+        return next((int(row["step"]) for row in rows if float(row["gap"]) <= 0.05), math.inf)
+
+
+def median_steps(initial: str, exploration: dict[str, Any]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "grids.yaml")
+        file.write_text(experiment(initial, exploration, BUDGET, every=200), encoding="utf-8")
+        run = measure([PROGRAM, "run", file, "--json", "--jobs", "1", "--out", f"{folder}/study"])
+        return statistics.median(map(first_good_step, run.trials))
+
+
+def median_seconds(initial: str, exploration: dict[str, Any], steps: float) -> float:
+    trials = run_qloom(experiment(initial, exploration, int(steps))).trials
+    return float(statistics.median(trial["train_cpu_seconds"] for trial in trials))
+
+
+def main() -> None:
+    print(f"{'start':<9}{'exploration':<44}{'steps':>7}{'ratio':>7}{'ms':>7}{'ratio':>7}")
+    for initial in ("uniform", "0"):
+        greedy: list[dict[str, Any]] = [
+            {"plugin": "epsilon-greedy", "epsilon": epsilon} for epsilon in SCHEDULES
+        ]
+        best = min(greedy, key=lambda exploration: median_steps(initial, exploration))
+        contenders = {f"epsilon {best['epsilon']}": best}
+        for mode in ("plan", "tradeoff"):
+            contenders[mode] = {"plugin": "preference-mip", "mode": mode}
+        baseline = None
+        for name, exploration in contenders.items():
+            steps = median_steps(initial, exploration)
+            seconds = median_seconds(initial, exploration, steps)
+            baseline = baseline or (steps, seconds)
+            print(
+                f"{initial:<9}{name:<44}{steps:>7.0f}{steps / baseline[0]:>7.2f}"
+                f"{seconds * 1000:>7.2f}{seconds / baseline[1]:>7.2f}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+qloom_add_test(preference-mip PLUGINS preference-mip taxi-grid tabular-q cbc)
