@@ -1,3 +1,5 @@
+#include "falling_power.hpp"
+
 #include <qloom/mdp/state_numbering.hpp>
 #include <qloom/sdk/learner.hpp>
 #include <qloom/sdk/plugin.hpp>
@@ -41,12 +43,13 @@ public:
 
   TabularQ(const Parameters& parameters, Context& context)
       : discount_(parameters.discount), rate_(parameters.learning_rate.value_or(Schedule{1})),
-        visit_decay_(static_cast<float>(
-            parameters.visit_decay.value_or(parameters.learning_rate ? 0 : usual_visit_decay))),
-        initial_value_(parameters.initial_value), is_double_(parameters.is_double),
-        actions_(context.spaces().actions), stride_(is_double_ ? 2 * actions_ : actions_),
-        clock_(context.clock()), random_(context.random()), states_(context.spaces()),
-        unvisited_(actions_, initial_value_), mean_(actions_) {
+        visit_decay_(
+            parameters.visit_decay.value_or(parameters.learning_rate ? 0 : usual_visit_decay)),
+        falling_(visit_decay_), initial_value_(parameters.initial_value),
+        is_double_(parameters.is_double), actions_(context.spaces().actions),
+        stride_(is_double_ ? 2 * actions_ : actions_), clock_(context.clock()),
+        random_(context.random()), states_(context.spaces()), unvisited_(actions_, initial_value_),
+        mean_(actions_) {
     if (states_.size() * stride_ > most_cells) {
       context.reject("plugin", too_many_cells());
     }
@@ -112,20 +115,28 @@ private:
       return initial_value_;
     }
     const std::size_t first = state * stride_;
-    const std::size_t judging = is_double_ ? actions_ - choosing : 0;
-    return values_[first + judging + greedy_action(row(first + choosing), next.legal)];
+    if (is_double_) {
+      return values_[first + actions_ - choosing +
+                     greedy_action(row(first + choosing), next.legal)];
+    }
+    double best = -std::numeric_limits<double>::infinity();
+    for (const Action action : next.legal) {
+      const double value = values_[first + action];
+      best = value > best ? value : best;
+    }
+    return best;
   }
 
   double step_size(std::size_t cell) {
-    if (visit_decay_ == 0) {
-      return rate_.at(clock_);
+    const double rate = rate_.from == rate_.to ? rate_.from : rate_.at(clock_);
+    if (visits_.empty()) {
+      return rate;
     }
     visits_[cell] += visits_[cell] < UINT32_MAX ? 1 : 0;
-    // Single precision is ample for a step size, and much quicker.
-    return rate_.at(clock_) * std::pow(static_cast<float>(visits_[cell]), -visit_decay_);
+    return rate * falling_(visits_[cell]);
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::size_t cells = states_.size() * stride_;
     if (cells > most_cells) {
       throw std::runtime_error(too_many_cells());
@@ -136,7 +147,8 @@ private:
 
   double discount_;
   Schedule rate_;
-  float visit_decay_;
+  double visit_decay_;
+  FallingPower falling_;
   double initial_value_;
   bool is_double_;
   std::size_t actions_;

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "tabular-q/falling_power.hpp"
 
 #include <doctest/doctest.h>
 
@@ -26,6 +27,17 @@ TEST_CASE("tabular-q's default rate is visits^-0.6 for each state and action") {
   q.learn({0, 0, 0, 1, End::terminated});
   CHECK(q.value(0, 0) == Approx(4 * (1 - std::pow(2, -0.6))));
   CHECK(q.value(0, 1) == 7);
+}
+
+TEST_CASE("the tables of falling rates agree with std::pow") {
+  for (const double decay : {0.3, 0.6, 1.0}) {
+    const FallingPower falling(decay);
+    double worst = std::abs((falling(UINT32_MAX) * std::pow(UINT32_MAX, decay)) - 1);
+    for (std::uint64_t n = 1; n < UINT32_MAX; n += 1 + (n / 3000)) {
+      worst = std::max(worst, std::abs((falling(n) * std::pow(n, decay)) - 1));
+    }
+    CHECK(worst < 3e-7);
+  }
 }
 
 TEST_CASE("with a visit decay of 1, tabular-q averages") {
