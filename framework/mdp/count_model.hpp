@@ -70,6 +70,7 @@ public:
   [[nodiscard]] Indices choices(State state) const {
     return {first_choice_[state], first_choice_[state + 1]};
   }
+  [[nodiscard]] Choice choice_of(State state, Action taken) const;
   [[nodiscard]] Action action(Choice choice) const { return action_[choice]; }
   [[nodiscard]] std::int64_t tries(Choice choice) const { return tries_[choice]; }
   [[nodiscard]] Outcomes<&Outcome::same_choice> outcomes(Choice choice) const {
@@ -92,7 +93,6 @@ public:
 
 private:
   State add(State listed, const Observation& seen);
-  [[nodiscard]] Choice choice_of(State state, Action taken) const;
 
   bool is_listed_;
   std::size_t kept_features_;

@@ -1,0 +1,1 @@
+qloom_add_plugin(boltzmann SOURCES boltzmann.cpp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(count-bonus SOURCES count_bonus.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,1 @@
+qloom_add_plugin(thompson SOURCES thompson.cpp LIBRARIES qloom::mdp Boost::headers)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <qloom/sdk/random.hpp>
+
+#include <boost/random/gamma_distribution.hpp>
+#include <boost/random/normal_distribution.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace qloom::thompson {
+
+/// With scale 1. Such draws over their sum are a draw from a Dirichlet distribution.
+inline double draw_gamma(double shape, Random& random) {
+  return boost::random::gamma_distribution<>(shape)(random);
+}
+
+/// Numbers, as their count and sums.
+struct Sample {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+
+  void add(double number) { *this = {count + 1, sum + number, squares + (number * number)}; }
+  [[nodiscard]] double mean() const { return count > 0 ? sum / count : 0; }
+  /// The sum of the squared distances from the mean.
+  [[nodiscard]] double scatter() const { return std::max(squares - (sum * mean()), 0.0); }
+
+  void serialize(Archive& archive) { archive(count, sum, squares); }
+};
+
+/// A belief about normal numbers of unknown mean and variance: their precision is Gamma(shape,
+/// rate), and given that, their mean is known as from `weight` numbers with mean `centre`.
+struct NormalGamma {
+  double centre = 0;
+  double weight = 1;
+  double shape = 2;
+  double rate = 1;
+
+  [[nodiscard]] NormalGamma after(const Sample& seen) const {
+    const double total = weight + seen.count;
+    const double surprise = seen.mean() - centre;
+    return {((weight * centre) + seen.sum) / total, total, shape + (seen.count / 2),
+            rate + ((seen.scatter() + (weight * seen.count * surprise * surprise / total)) / 2)};
+  }
+
+  double draw_mean(Random& random) const {
+    const double variance = rate / (weight * draw_gamma(shape, random));
+    return boost::random::normal_distribution<>(centre, std::sqrt(variance))(random);
+  }
+};
+
+} // namespace qloom::thompson

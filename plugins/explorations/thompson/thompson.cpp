@@ -1,0 +1,208 @@
+// Posterior sampling: Osband, Russo and Van Roy, "(More) Efficient Reinforcement Learning via
+// Posterior Sampling" (NIPS 2013). A draw is also given up once a count has doubled, as in Ouyang,
+// Gagrani, Nayyar and Jain, "Learning Unknown Markov Decision Processes" (NIPS 2017).
+#include "posterior.hpp"
+
+#include <qloom/mdp/count_model.hpp>
+#include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/plugin.hpp>
+
+#include <array>
+
+namespace qloom::thompson {
+namespace {
+
+using mdp::Choice;
+
+class Thompson final : public Exploration {
+public:
+  static constexpr std::array needs{Need::discrete_states};
+
+  struct Parameters {
+    double learner_share = 0.25;
+    double epsilon = 0.5;
+    double discount = 0.99;
+    double reward_spread = 0.1;
+    double prior_count = 0.1;
+    std::int64_t sweeps = 30;
+    double keep = 0.02;
+
+    void declare(Declaration& parameter) {
+      parameter("learner_share", learner_share,
+                "The chance that an episode is epsilon-greedy on the learner's values. Without "
+                "such episodes, an action that the learner overrates may never be tried again")
+          .within(0, 1);
+      parameter("epsilon", epsilon, "The chance of a random action in such an episode")
+          .within(0, 1);
+      parameter("discount", discount, "Weight of the next state's value in a drawn model")
+          .within(0, 1);
+      parameter("reward_spread", reward_spread,
+                "The prior's standard deviation of a mean reward, beyond that among those seen")
+          .within(1e-30, 1e30);
+      parameter("prior_count", prior_count,
+                "The prior's weight, in tries, on an action leading to any known state")
+          .within(0.05, 1e6);
+      parameter("sweeps", sweeps, "The most rounds of value iteration on a drawn model")
+          .within(1, 100'000);
+      parameter("keep", keep,
+                "A draw is kept for at least this many steps for each known state and action, "
+                "which bounds the cost of a step")
+          .within(0, 1000);
+    }
+  };
+
+  Thompson(const Parameters& parameters, Context& context)
+      : parameters_(parameters), clock_(context.clock()), random_(context.random()),
+        counts_(context.spaces(), false) {}
+
+  Action select(const Observation& seen, ActionValues& learner) override {
+    if (follows_learner_) {
+      return random_.chance(parameters_.epsilon)
+                 ? random_.pick(seen.legal)
+                 : greedy_action(learner.values(seen), seen.legal, random_);
+    }
+    const State state = counts_.number(seen);
+    if (is_stale_ && clock_.steps >= kept_until_) {
+      draw_model();
+      solve_model();
+      is_stale_ = false;
+      kept_until_ = clock_.steps + static_cast<std::int64_t>(parameters_.keep *
+                                                             static_cast<double>(rewards_.size()));
+    }
+    // In a state newer than the draw, all actions are alike under the prior.
+    return state < policy_.size() ? counts_.action(policy_[state]) : random_.pick(seen.legal);
+  }
+
+  double observe(const Transition& transition) override {
+    const State from = counts_.number(transition.from);
+    counts_.count(from, transition);
+    const Choice choice = counts_.choice_of(from, transition.action);
+    rewards_.resize(counts_.choice_count());
+    rewards_[choice].add(transition.reward);
+    is_stale_ = is_stale_ || transition.ends_episode() || choice >= tries_at_draw_.size() ||
+                counts_.tries(choice) > 2 * tries_at_draw_[choice];
+    if (transition.ends_episode()) {
+      follows_learner_ = random_.chance(parameters_.learner_share);
+    }
+    return 0;
+  }
+
+  void serialize(Archive& archive) override {
+    if (archive.scope() == Archive::Scope::everything) {
+      archive(counts_, rewards_, policy_, tries_at_draw_, is_stale_, kept_until_, follows_learner_);
+    }
+  }
+
+private:
+  struct Move {
+    double weight; ///< Its chance, times the discount.
+    State next;
+  };
+  struct DrawnChoice {
+    double reward;
+    std::size_t end; ///< Of its moves, which follow those of the choice before it.
+  };
+
+  /// Centred on the mean rewards seen and at least as wide, so that it suits rewards of any size.
+  [[nodiscard]] NormalGamma reward_prior() const {
+    Sample means;
+    for (const Sample& rewards : rewards_) {
+      if (rewards.count > 0) {
+        means.add(rewards.mean());
+      }
+    }
+    return {.centre = means.mean(),
+            .rate = (parameters_.reward_spread * parameters_.reward_spread) +
+                    (means.scatter() / std::max(means.count, 1.0))};
+  }
+
+  /// A Dirichlet prior that is spread thinly over many states puts nearly all of a draw on one of
+  /// them, so one state at random stands for them all and the drawn model stays sparse.
+  void draw_moves(Choice choice) {
+    const std::size_t first = moves_.size();
+    double total = draw_gamma(parameters_.prior_count, random_);
+    moves_.push_back({total, static_cast<State>(random_.below(counts_.state_count()))});
+    for (const mdp::CountModel::Outcome& outcome : counts_.outcomes(choice)) {
+      const double weight = draw_gamma(static_cast<double>(outcome.count), random_);
+      total += weight;
+      if (!outcome.terminated) {
+        moves_.push_back({weight, outcome.next});
+      }
+    }
+    for (Move& move : std::span(moves_).subspan(first)) {
+      move.weight = parameters_.discount * (total > 0 ? move.weight / total : 1);
+    }
+  }
+
+  void draw_model() {
+    rewards_.resize(counts_.choice_count());
+    tries_at_draw_.resize(rewards_.size());
+    drawn_.clear();
+    moves_.clear();
+    const NormalGamma prior = reward_prior();
+    for (Choice choice = 0; choice < rewards_.size(); ++choice) {
+      draw_moves(choice);
+      drawn_.push_back({prior.after(rewards_[choice]).draw_mean(random_), moves_.size()});
+      tries_at_draw_[choice] = counts_.tries(choice);
+    }
+  }
+
+  [[nodiscard]] double value_of(Choice choice) const {
+    double value = drawn_[choice].reward;
+    for (std::size_t i = choice > 0 ? drawn_[choice - 1].end : 0; i < drawn_[choice].end; ++i) {
+      value += moves_[i].weight * values_[moves_[i].next];
+    }
+    return value;
+  }
+
+  /// Returns the largest change of a value. States seen later tend to lie further on, so a sweep
+  /// from the last to the first carries values a long way.
+  double sweep() {
+    double change = 0;
+    for (State state = counts_.state_count(); state-- > 0;) {
+      double best = -INFINITY;
+      for (const Choice choice : counts_.choices(state)) {
+        if (const double value = value_of(choice); value > best) {
+          best = value;
+          policy_[state] = choice;
+        }
+      }
+      change = std::max(change, std::abs(best - values_[state]));
+      values_[state] = best;
+    }
+    return change;
+  }
+
+  void solve_model() {
+    values_.assign(counts_.state_count(), 0);
+    policy_.resize(values_.size());
+    const double negligible = 1e-3 * parameters_.reward_spread;
+    for (std::int64_t done = 0; done < parameters_.sweeps; ++done) {
+      if (sweep() <= negligible) {
+        return;
+      }
+    }
+  }
+
+  Parameters parameters_;
+  const Clock& clock_;
+  Random& random_;
+  mdp::CountModel counts_;
+  std::vector<Sample> rewards_; ///< By choice.
+  std::vector<Choice> policy_;  ///< The best in the drawn model, by state.
+  std::vector<std::int64_t> tries_at_draw_;
+  bool is_stale_ = true;
+  std::int64_t kept_until_ = 0;
+  bool follows_learner_ = false;
+
+  // Room for one draw.
+  std::vector<DrawnChoice> drawn_;
+  std::vector<Move> moves_;
+  std::vector<double> values_;
+};
+
+} // namespace
+} // namespace qloom::thompson
+
+QLOOM_PLUGIN(qloom::thompson::Thompson, "thompson",
+             "Acts optimally in a model drawn from the posterior of its own counts")

@@ -1,0 +1,1 @@
+qloom_add_plugin(ucb SOURCES ucb.cpp LIBRARIES qloom::mdp)

@@ -1,0 +1,3 @@
+qloom_add_test(rivals LIBRARIES Boost::headers
+  PLUGINS boltzmann ucb thompson count-bonus curiosity fused-mlp)
+target_include_directories(test-rivals PRIVATE ${PROJECT_SOURCE_DIR}/plugins/explorations)
