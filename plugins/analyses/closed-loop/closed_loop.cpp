@@ -151,7 +151,10 @@ private:
     output.result("error_bound", loop.steps.initial.error);
     report_counterexample(loop, output);
 
-    say_controller(loop, output);
+    // The verdict shows a learned controller by itself.
+    if (!needs_learner()) {
+      say_controller(loop, output);
+    }
     output.say(show_verdict(loop));
     if (loop.task.kind != Task::Kind::reach) {
       output.result("holds_target", !has_member(loop.leaky));
