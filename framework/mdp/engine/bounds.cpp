@@ -9,11 +9,6 @@ namespace {
 
 constexpr double round_up = 1 + (4 * epsilon);
 
-double largest_magnitude(const Vector& x) {
-  const auto [lowest, highest] = std::minmax_element(x.begin(), x.end());
-  return std::max(-*lowest, *highest);
-}
-
 /// The costs under which the solution is what `x` lacks. They are small, so that solving for them
 /// gains digits that `x` itself could not hold.
 Costs costs_left(const System& system, const Costs& costs, const Vector& x) {
@@ -28,6 +23,19 @@ Costs costs_left(const System& system, const Costs& costs, const Vector& x) {
   return left;
 }
 
+/// Where costs are never positive, a constant lies below the solution, as probabilities lie below
+/// 1. Nodes within a small share of it need no other lower bound, so their rival choices, which
+/// can often linger for ages, are left out of a proof. In return all values are lowered by that
+/// share, which keeps them below the solution.
+struct Floor {
+  double share = 0;
+  double level = -infinity;
+
+  [[nodiscard]] bool excuses(const Guess& guess, Node node, Choice choice) const {
+    return choice != guess.plan[node] && guess.value[node] * (1 + share) <= level;
+  }
+};
+
 /// How far a choice's equation may be from holding: either way if planned, else downward.
 double violation(const System& system, const Costs& costs, const Guess& guess, Node node,
                  Choice choice) {
@@ -37,11 +45,15 @@ double violation(const System& system, const Costs& costs, const Guess& guess, N
 
 /// The least multiple of `shape` that, taken from and added to the guess, gives proved bounds;
 /// or infinity. A choice's violation must be made up for by how far the shape falls along it.
-double fit(const System& system, const Costs& costs, const Guess& guess, const Vector& shape) {
+double fit(const System& system, const Costs& costs, const Guess& guess, const Vector& shape,
+           const Floor& floor) {
   double least = 0;
   double most = infinity;
   for (const Node node : system.nodes()) {
     for (const Choice choice : system.choices(node)) {
+      if (floor.excuses(guess, node, choice)) {
+        continue;
+      }
       const double needed = violation(system, costs, guess, node, choice);
       const Sum rise = system.excess(node, choice, 0.0, shape);
       const double fall = -rise.value - rise.slack;
@@ -86,8 +98,12 @@ private:
     if (!is_tight(best, aim_.relative)) {
       trust_elimination(best);
     }
+    if (!has_shape && is_countless(costs_.amount, best.guess)) {
+      return best;
+    }
     if (!has_shape && !is_tight(best, aim_.relative) &&
-        !fit_solved_shape(costs_, best.guess, best) && system_.choice_count() > system_.size()) {
+        !fit_solved_shape(costs_, best.guess, find_floor(best.guess), best) &&
+        system_.choice_count() > system_.size()) {
       // Some plan can linger for ages at almost no cost.
       settle_below(best);
       if (!is_tight(best, aim_.acceptable)) {
@@ -139,9 +155,9 @@ private:
     return width(bounds) <= relative;
   }
 
-  bool tighten(const Costs& costs, const Guess& guess, const Vector& shape,
+  bool tighten(const Costs& costs, const Guess& guess, const Vector& shape, const Floor& floor,
                Enclosure& bounds) const {
-    const double multiple = fit(system_, costs, guess, shape);
+    const double multiple = fit(system_, costs, guess, shape, floor);
     if (multiple == infinity) {
       return false;
     }
@@ -149,7 +165,8 @@ private:
       // The last term is the rounding of a value to which a correction was added.
       const double error = (round_up * multiple * std::abs(shape[node])) +
                            (epsilon * std::abs(bounds.guess.value[node]));
-      bounds.below[node] = std::min(bounds.below[node], error);
+      const double lowered = round_up * floor.share * (std::abs(guess.value[node]) + error);
+      bounds.below[node] = std::min(bounds.below[node], error + lowered);
       bounds.above[node] = std::min(bounds.above[node], error);
     }
     return true;
@@ -161,28 +178,46 @@ private:
     for (double& height : shape) {
       height = std::abs(height);
     }
-    const bool fits = tighten(costs, guess, shape, bounds);
+    const bool fits = tighten(costs, guess, shape, {}, bounds);
     if (fits && is_tight(bounds, aim_.relative)) {
       return true;
     }
     std::fill(shape.begin(), shape.end() - 1, 1);
-    return tighten(costs, guess, shape, bounds) || fits;
+    return tighten(costs, guess, shape, {}, bounds) || fits;
+  }
+
+  [[nodiscard]] Floor find_floor(const Guess& guess) const {
+    Floor floor{aim_.relative / 2, 0};
+    for (Choice choice = 0; choice < system_.choice_count(); ++choice) {
+      const double least = costs_.amount[choice] - costs_.error_of(choice);
+      if (least > 0) {
+        return {};
+      }
+      floor.level =
+          least < 0 ? std::min(floor.level, least / system_.exit_chance(choice)) : floor.level;
+    }
+    floor.level *= 1 + (2 * system_.roundings * epsilon);
+    const double lowest = *std::min_element(guess.value.begin(), guess.value.end());
+    return lowest * (1 + floor.share) <= floor.level ? floor : Floor{};
   }
 
   /// Solves for the largest sum of violations along the way to the exit, which is a shape that
   /// fits. Each step adds a margin, to leave room for the error of that solution.
-  bool fit_solved_shape(const Costs& costs, const Guess& guess, Enclosure& bounds) {
+  bool fit_solved_shape(const Costs& costs, const Guess& guess, const Floor& floor,
+                        Enclosure& bounds) {
     Vector gain(system_.choice_count());
     Vector tolerance(system_.size());
     for (const Node node : system_.nodes()) {
       const Choice planned_choice = guess.plan[node];
       const Sum own =
           system_.excess(node, planned_choice, costs.amount[planned_choice], guess.value);
-      const double margin = std::abs(own.value) + own.slack + underflow +
+      const double margin = std::abs(own.value) + own.slack + (4 * underflow) +
                             (0x1p-70 * std::abs(bounds.guess.value[node]));
       tolerance[node] = margin / 4;
       for (const Choice choice : system_.choices(node)) {
-        gain[choice] = -margin - violation(system_, costs, guess, node, choice);
+        gain[choice] = floor.excuses(guess, node, choice)
+                           ? -floor.level
+                           : -margin - violation(system_, costs, guess, node, choice);
       }
     }
     Guess shape{Vector(system_.size() + 1), guess.plan};
@@ -191,9 +226,9 @@ private:
       return false;
     }
     for (double& height : shape.value) {
-      height = -height;
+      height = std::abs(height);
     }
-    return tighten(costs, guess, shape.value, bounds);
+    return tighten(costs, guess, shape.value, floor, bounds);
   }
 
   Enclosure refine(const Guess& rough) {
@@ -212,7 +247,7 @@ private:
     }
     fit_plain_shapes(left, correction, refined);
     if (!is_tight(refined, aim_.relative)) {
-      fit_solved_shape(left, correction, refined);
+      fit_solved_shape(left, correction, {}, refined);
     }
     return refined;
   }

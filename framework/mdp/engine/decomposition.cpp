@@ -2,35 +2,12 @@
 
 #include "qloom/mdp/engine/bounds.hpp"
 #include "qloom/mdp/engine/linear_program.hpp"
+#include "qloom/mdp/engine/sweep_order.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace qloom::mdp::engine {
 namespace {
-
-/// The strong components' open states, each group in the order of `open`.
-Groups ordered_components(const Problem& problem, const std::vector<State>& open) {
-  const Groups strong = find_strong_components(problem.model, problem.allowed);
-  std::vector<std::uint32_t> group_of(problem.model.state_count());
-  for (std::uint32_t group = 0; group < strong.size(); ++group) {
-    for (const State state : strong[group]) {
-      group_of[state] = group;
-    }
-  }
-  Groups ordered{std::vector<State>(open.size()), std::vector<std::uint32_t>(strong.size() + 2)};
-  for (const State state : open) {
-    ++ordered.first[group_of[state] + 2];
-  }
-  for (std::size_t group = 1; group < ordered.first.size(); ++group) {
-    ordered.first[group] += ordered.first[group - 1];
-  }
-  for (const State state : open) {
-    ordered.states[ordered.first[group_of[state] + 1]++] = state;
-  }
-  ordered.first.pop_back();
-  return ordered;
-}
 
 /// With no discount, a choice that never leaves its node gets nowhere.
 ChoiceSet useful_choices(const Problem& problem, const EndComponents& free) {
@@ -298,7 +275,7 @@ void solve_remainder(const Problem& problem, Remainder remainder, Answer& answer
     if (problem.solver != nullptr) {
       solver.solve(remainder.open);
     } else {
-      const Groups components = ordered_components(problem, std::exchange(remainder.open, {}));
+      const Groups components = ordered_components(problem, std::move(remainder.open));
       for (std::size_t group = 0; group < components.size(); ++group) {
         if (!components[group].empty()) {
           solver.solve(components[group]);

@@ -9,6 +9,7 @@ namespace qloom::mdp::engine {
 namespace {
 
 constexpr double most_entries = 0x1p28;
+constexpr int most_blind_rounds = 32;
 // What a node takes, in work or in entries of the factors.
 constexpr double least_elimination_work = 64;
 constexpr double ordering_work = 1000;
@@ -73,6 +74,7 @@ bool Iteration::solve(const Vector& cost, const Vector& tolerance, const Limits&
   const double limit = work_ + limits.work;
   Job job{cost, tolerance, guess, system_.nodes()};
   Vector last_exact;
+  int blind_rounds = 0;
   while (work_ < limit &&
          *std::min_element(guess.value.begin(), guess.value.end()) >= -limits.depth) {
     const double before = work_;
@@ -81,6 +83,9 @@ bool Iteration::solve(const Vector& cost, const Vector& tolerance, const Limits&
       guess.value = exact->solve(planned(cost, guess.plan));
       if (!last_exact.empty() && !job.fell_from(last_exact)) {
         return true;
+      }
+      if (is_countless(cost, guess) && ++blind_rounds > most_blind_rounds) {
+        return false;
       }
       last_exact = guess.value;
       job.unsettled = system_.nodes();

@@ -22,11 +22,11 @@ EndComponents free_components(const ChoiceGraph& graph, const ChoiceSet& free) {
   return has_member(found.inner) ? std::move(found) : EndComponents{};
 }
 
-/// Marks the states that `paths` brings to its target as known, and takes their choices away.
+/// Adds to the goal the states that `paths` brings there, and takes their choices away.
 void settle(const ChoiceGraph& graph, const Paths& paths, double value, Problem& problem,
             Answer& answer) {
   for (const State state : paths.order) {
-    problem.ended[state] = 1;
+    problem.ended[state] = problem.goal[state] = 1;
     answer.value[state] = value;
     answer.choice[state] = paths.choice[state];
   }
@@ -81,7 +81,6 @@ Remainder reduce_total_cost(Problem& problem, bool may_linger, Answer& answer) {
   } else if (!may_linger && has_member(free)) {
     const Paths costless = find_almost_sure(graph, free, problem.goal);
     settle(graph, costless, 0, problem, answer);
-    problem.goal = costless.reaches;
   }
 
   Remainder remainder{.free = free_components(graph, allowed_where(problem, is_free)),

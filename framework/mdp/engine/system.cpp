@@ -81,16 +81,22 @@ Vector planned(const Vector& by_choice, const Plan& plan) {
   return by_node;
 }
 
+double largest_magnitude(const Vector& x) {
+  const auto [lowest, highest] = std::minmax_element(x.begin(), x.end());
+  return std::max(-*lowest, *highest);
+}
+
+bool is_countless(const Vector& cost, const Guess& guess) {
+  return largest_magnitude(guess.value) > 1e30 * largest_magnitude(cost);
+}
+
 Guess first_guess(const System& system, const Vector& cost) {
   Guess guess{rough_values(system, cost), Plan(system.size())};
   double ceiling = 0; // A constant above every value.
   for (const Node node : system.nodes()) {
     const Choice choice = guess.plan[node] = best_progress(system, cost, guess.value, node);
-    const std::uint32_t last = system.terms(choice).last - 1;
     if (cost[choice] > 0) {
-      ceiling = system.next[last] == system.size()
-                    ? std::max(ceiling, cost[choice] / system.chance[last])
-                    : infinity;
+      ceiling = std::max(ceiling, cost[choice] / system.exit_chance(choice));
     }
   }
   // From above, one sweep carries news along a whole path; from below, it moves one step.

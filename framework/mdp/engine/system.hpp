@@ -68,6 +68,12 @@ struct System {
   void close_choice() { first_term.push_back(static_cast<std::uint32_t>(next.size())); }
   void close_node() { first_choice.push_back(choice_count()); }
 
+  /// The exit is a choice's last term, if it is one at all.
+  [[nodiscard]] double exit_chance(Choice choice) const {
+    const std::uint32_t last = first_term[choice + 1] - 1;
+    return next[last] == size() ? chance[last] : 0;
+  }
+
   /// By how much taking the choice once costs more than `x` says.
   [[nodiscard]] Sum excess(Node node, Choice choice, double cost, const Vector& x) const {
     double sum = cost;
@@ -94,6 +100,11 @@ struct Guess {
 
 /// The entry of each node's choice, and 0 for the exit.
 Vector planned(const Vector& by_choice, const Plan& plan);
+
+double largest_magnitude(const Vector& x);
+
+/// Whether the plan takes so many steps that the differences between choices are lost in rounding.
+bool is_countless(const Vector& cost, const Guess& guess);
 
 /// A plan that heads for the exit, and values that likely lie above the solution.
 Guess first_guess(const System& system, const Vector& cost);

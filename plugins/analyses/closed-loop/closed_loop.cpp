@@ -17,6 +17,9 @@ using namespace qloom;
 using namespace qloom::mdp;
 using namespace qloom::closed_loop;
 
+/// Actions times transitions, past which constant actions are simulated instead of solved.
+constexpr std::size_t most_constant_work = 2'000'000;
+
 std::vector<std::string> names_of(const Model& model, const std::vector<State>& states,
                                   std::size_t most) {
   std::vector<std::string> names(std::min(states.size(), most));
@@ -125,17 +128,20 @@ public:
     } else {
       leave_unknown(inquiry, output);
     }
+    const Simulator simulator(inquiry, environment_, parameters_.episodes);
     // Under `stay`, what counts is the time spent in the target, and not only getting there.
     if (!is_exact || task->kind == Task::Kind::stay) {
-      const Simulator simulator(inquiry, environment_, parameters_.episodes);
       const Simulation own = policy ? simulator.run(*policy) : simulator.run(inquiry.controller());
       report_simulation(own, is_exact, output);
       report_simulated_constant(simulator, output);
       if (has_optimum && !is_exact) {
         compare({own.steps.value, 0}, optimum.initial, output);
       }
-    } else {
+    } else if (task->machine().action_names.size() * task->machine().next.size() <=
+               most_constant_work) {
       report_exact_constant(*task, output);
+    } else {
+      report_simulated_constant(simulator, output);
     }
   }
 
@@ -224,12 +230,11 @@ private:
                            std::isfinite(gap) ? fmt::format(" (gap {:.2f}%)", 100 * gap) : ""));
   }
 
-  /// Left out where solving once for each action would take long.
   static void report_exact_constant(const Task& task, Output& output) {
-    constexpr std::size_t most_work = 4'000'000;
+
     const Model& machine = task.machine();
     const std::size_t actions = machine.action_names.size();
-    if (actions < 2 || actions * machine.next.size() > most_work) {
+    if (actions < 2) {
       return;
     }
     Action best = 0;

@@ -215,6 +215,35 @@ TEST_CASE("a long fair walk, with twin and worse actions") {
   check_proved(optimal_values(reach_task(walk(true), {0}, length / 3), chance).initial, 2.0L / 3);
 }
 
+TEST_CASE("a biased walk, whose chances flatten out at 1 or underflow") {
+  constexpr State length = 5000;
+  for (const double down : {0.5 + 0x1p-5, 0.375}) {
+    const Model model = make_model(length + 1, [&](State state) {
+      if (state % length == 0) {
+        return absorbing(state);
+      }
+      return Moves{{{{state - 1, 0.25}, {state + 1, 0.75}}},
+                   {{{state - 1, down}, {state + 1, 1 - down}}}};
+    });
+    const Values found = optimal_values(reach_task(model, {0}), chance);
+    const long double odds = (1.0L - down) / down;
+    for (const State state : {1U, down > 0.5 ? length - 10 : 500}) {
+      check_proved({found.value[state], found.error[state]},
+                   (std::pow(odds, length - state) - 1) / (std::pow(odds, length) - 1));
+    }
+  }
+}
+
+TEST_CASE("a value that cannot be proved comes with no false bound") {
+  constexpr State length = 400;
+  const Model model = make_model(length + 1, [&](State state) {
+    const Move climb{{{below(state), 0.5}, {length, 0.5}}};
+    return Moves{climb, climb};
+  });
+  const Estimate found = optimal_values(reach_task(model, {0}, length), steps).initial;
+  CHECK(std::abs(found.value - (std::pow(2.0L, length + 1) - 2)) <= found.error);
+}
+
 TEST_CASE("chains that take exponentially long") {
   constexpr State length = 200;
   const Model climb = make_model(
