@@ -15,20 +15,33 @@ ModelEnvironment::ModelEnvironment(std::shared_ptr<const Task> task, Context& co
               .max_episode_steps = max_episode_steps},
       all_legal_(model_.action.size() == spaces_.states * spaces_.actions) {}
 
+void ModelEnvironment::list_starts() {
+  double total = 0;
+  bool is_uniform = true;
+  for (const State state : model_.states()) {
+    if (task_->initial[state] > 0) {
+      starts_.push_back(state);
+      start_totals_.push_back(total += task_->initial[state]);
+      is_uniform = is_uniform && task_->initial[state] == start_totals_.front();
+    }
+  }
+  if (is_uniform) {
+    start_totals_ = {};
+  }
+}
+
 void ModelEnvironment::reset(Observation& first) {
   // Left until now because an experiment of analyses alone never resets.
   if (starts_.empty()) {
-    double total = 0;
-    for (const State state : model_.states()) {
-      if (task_->initial[state] > 0) {
-        starts_.push_back(state);
-        start_totals_.push_back(total += task_->initial[state]);
-      }
-    }
+    list_starts();
   }
-  const double drawn = random_.uniform() * start_totals_.back();
-  const auto found = std::upper_bound(start_totals_.begin(), start_totals_.end() - 1, drawn);
-  state_ = starts_[found - start_totals_.begin()];
+  if (start_totals_.empty()) {
+    state_ = random_.pick(starts_);
+  } else {
+    const double drawn = random_.uniform() * start_totals_.back();
+    const auto found = std::upper_bound(start_totals_.begin(), start_totals_.end() - 1, drawn);
+    state_ = starts_[found - start_totals_.begin()];
+  }
   observe(state_, first);
 }
 
@@ -38,7 +51,9 @@ Step ModelEnvironment::step(Action action, Observation& next) {
     observe(state_, next);
     return {.reward = 0, .terminated = true};
   }
-  const std::uint32_t drawn = sample_transition(model_, model_.choice_of(state_, action), random_);
+  const Choice choice = all_legal_ ? static_cast<Choice>(state_ * spaces_.actions) + action
+                                   : model_.choice_of(state_, action);
+  const std::uint32_t drawn = sample_transition(model_, choice, random_);
   state_ = model_.next[drawn];
   observe(state_, next);
   return {.reward = task_->reward(drawn), .terminated = task_->terminal[state_] != 0};

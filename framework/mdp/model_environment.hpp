@@ -3,6 +3,8 @@
 #include "qloom/mdp/task.hpp"
 #include "qloom/sdk/environment.hpp"
 
+#include <algorithm>
+
 namespace qloom::mdp {
 
 /// An environment that samples a Task, with listed states and one-hot input.
@@ -26,26 +28,29 @@ public:
   [[nodiscard]] std::string refusal() const override { return task_->refusal; }
 
 private:
+  void list_starts();
+
   std::shared_ptr<const Task> task_;
   const Model& model_;
   Random& random_;
   Spaces spaces_;
   bool all_legal_;
   std::vector<State> starts_;
-  std::vector<double> start_totals_;
+  std::vector<double> start_totals_; ///< Empty where all starts are equally likely.
   State state_ = 0;
 };
 
 /// Draws one of a choice's transitions.
 inline std::uint32_t sample_transition(const Model& model, Choice choice, Random& random) {
   const Indices transitions = model.transitions(choice);
-  std::uint32_t drawn = transitions.first;
-  double left = random.uniform();
-  for (std::uint32_t passed = transitions.first; passed + 1 < transitions.last; ++passed) {
+  // The first is tried outside the loop, so that one or two successors cost no mispredicted branch.
+  double left = random.uniform() - model.probability[transitions.first];
+  std::uint32_t drawn = transitions.first + (left >= 0 ? 1 : 0);
+  for (std::uint32_t passed = transitions.first + 1; passed + 1 < transitions.last; ++passed) {
     left -= model.probability[passed];
     drawn += left >= 0 ? 1 : 0;
   }
-  return drawn;
+  return std::min(drawn, transitions.last - 1);
 }
 
 } // namespace qloom::mdp

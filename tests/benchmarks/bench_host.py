@@ -1,4 +1,4 @@
-"""What the host itself costs: a tabular step, starting up, workers, many trials, and memory."""
+"""What the host itself costs: starting up, workers, many trials, and memory."""
 
 import subprocess
 import tempfile
@@ -11,28 +11,10 @@ from harness import PROGRAM, ROOT, measure, run_qloom
 EXAMPLE1 = ROOT / "configs" / "models" / "example1.csv"
 MACHINE = f"environment: {{plugin: pfsm, model: {EXAMPLE1}, target: X3}}\n"
 TABULAR = MACHINE + "learner: tabular-q\ntrain: {max_episode_steps: 100}\n"
-INLINED = ROOT / "build" / "tests" / "benchmarks" / "inlined-q-learning"
 
 
 def median_of(times: int, sample: Callable[[], float]) -> float:
     return median(sample() for _ in range(times))
-
-
-def tabular_speed() -> None:
-    steps = 30_000_000
-    rounds = [
-        (
-            float(measure([INLINED, EXAMPLE1, str(steps)]).output.split()[0]),
-            run_qloom(TABULAR, f"train.steps={steps}", "learner.learning_rate=0.1").cpu_seconds,
-            run_qloom(TABULAR, f"train.steps={steps}").cpu_seconds,
-        )
-        for _ in range(5)
-    ]
-    names = ["one inlined loop, rate 0.1", "tabular-q, rate 0.1", "tabular-q, rate visits^-0.6"]
-    for column, name in enumerate(names):
-        speed = steps / median(row[column] for row in rounds) / 1e6
-        share = median(row[0] / row[column] for row in rounds)
-        print(f"{name:44}{speed:8.1f} million steps/s, {share:.2f} of the loop")
 
 
 def start_up() -> None:
@@ -73,5 +55,5 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    for part in (tabular_speed, start_up, workers, many_trials, memory):
+    for part in (start_up, workers, many_trials, memory):
         part()
