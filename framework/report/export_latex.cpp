@@ -39,9 +39,6 @@ std::string escaped(std::string_view text) {
 
 /// Numbers are set as mathematics, for their minus signs.
 std::string typeset(std::string text) {
-  if (text == "-") {
-    return "--";
-  }
   for (std::size_t place = 0; (place = text.find("inf", place)) != std::string::npos; place += 6) {
     text.replace(place, 3, "\\infty");
   }
@@ -54,12 +51,17 @@ std::string typeset(std::string text) {
 }
 
 std::string cell_text(const Column& column, const Cell& cell) {
-  const bool is_number = !column.is_text && (cell.text == "-" || parse_number(cell.text));
+  if (cell.text == "-") {
+    return "--";
+  }
+  const bool is_number = !column.is_text && parse_number(cell.text);
   std::string latex = is_number ? typeset(cell.text) : escaped(cell.text);
   if (cell.tone == Tone::good || cell.tone == Tone::bad) {
     latex = "\\textbf{" + latex + '}';
   }
-  return cell.interval.empty() ? latex : latex + " {\\scriptsize " + typeset(cell.interval) + '}';
+  return cell.interval.empty() || !column.needs_interval
+             ? latex
+             : latex + " {\\scriptsize " + typeset(cell.interval) + '}';
 }
 
 void write_tabular(const std::string& path, const std::vector<std::string>& remarks,

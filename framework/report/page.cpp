@@ -62,7 +62,7 @@ std::string tiles_of_one_variant(const Summary& summary) {
   const Variant& variant = summary.study.variants.front();
   std::string tiles;
   for (const auto& [path, caption] : {std::pair{"evaluation.mean_return", "mean return"},
-                                      {"evaluation.mean_steps", "mean steps an episode"},
+                                      {"evaluation.mean_steps", "mean steps"},
                                       {"evaluation.value", "exact value"},
                                       {"evaluation.optimal_value", "optimal value"},
                                       {"evaluation.gap", "gap to the optimum"},
