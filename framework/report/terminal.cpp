@@ -15,6 +15,7 @@ constexpr std::size_t most_controller_lines = 8;
 constexpr std::size_t most_controller_states = 100;
 constexpr std::size_t most_troubles_of_a_kind = 8;
 constexpr std::size_t most_variants_quoted = 12;
+constexpr std::size_t most_result_columns = 12;
 constexpr std::size_t most_findings_of_a_kind = 8;
 /// A larger study shows its statistics and its findings only.
 constexpr std::size_t most_rows_in_full = 24;
@@ -153,20 +154,45 @@ void show_own_verdict(Console& console, const Trial& trial, const std::string& w
   show_statements(console, own);
 }
 
+/// The gap, and of the analyses' own results the truth values and the numbers that differ between
+/// trials. A verdict that all trials share has told the rest.
+bool is_worth_a_column(const Study& study, const std::string& path) {
+  if (!path.starts_with("analyses.") || std::ranges::count(path, '.') > 2 ||
+      path.ends_with(".error_bound")) {
+    return path == "evaluation.gap";
+  }
+  const Result* first = nullptr;
+  for (const Variant& variant : study.variants) {
+    for (const Trial& trial : variant.trials) {
+      const Result* result = trial.find(path);
+      if (result == nullptr || std::isnan(result->number)) {
+        continue;
+      }
+      first = first == nullptr ? result : first;
+      if (result->is_truth() || result->text != first->text || trial.verdict.empty()) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 void show_results(Console& console, const Summary& summary) {
   const Study& study = summary.study;
   std::vector<std::string> paths = result_paths(study);
   std::erase_if(paths, [&](const std::string& path) {
-    return (!path.starts_with("analyses.") && path != "evaluation.gap") ||
-           (is_statistical(study) && path == summary.measures.metric);
+    const bool has_statistics = is_statistical(study) && path == summary.measures.metric;
+    return has_statistics || !is_worth_a_column(study, path);
   });
-  if (!paths.empty()) {
-    console.skip();
-    console.paragraph(study.trial_count() > study.variants.size()
-                          ? "results (means over the seeds, or how many are true)"
-                          : "results");
-    console.table(results_table(study, paths));
+  if (paths.empty() || study.count(Status::done) == 0) {
+    return;
   }
+  paths.resize(std::min(paths.size(), most_result_columns));
+  console.skip();
+  console.paragraph(study.trial_count() > study.variants.size()
+                        ? "some results (means over the seeds, or how many are true)"
+                        : "some results");
+  console.table(results_table(study, paths));
 }
 
 void show_study(Console& console, const Summary& summary) {
