@@ -1,6 +1,7 @@
 #include "state_sets.hpp"
 
 #include <qloom/io/line_reader.hpp>
+#include <qloom/sdk/text.hpp>
 
 #include <fmt/format.h>
 
@@ -83,26 +84,45 @@ std::vector<std::string> words_of(std::string_view line) {
   return words;
 }
 
+/// Bits may stand apart, and then be written as 1.0 or 1e+00, as numerical programs save them.
+std::string joined_bits(const std::vector<std::string>& words) {
+  std::string bits;
+  for (const std::string& word : words) {
+    const std::optional<double> number = is_bit_string(word) ? std::nullopt : parse_number(word);
+    bits += number ? format_number(*number) : word;
+  }
+  return bits;
+}
+
+/// A row with one faulty cell must not pass for a title.
+bool is_title(std::string_view text, std::size_t nodes) {
+  const std::size_t bits = std::ranges::count(text, '0') + std::ranges::count(text, '1');
+  return !is_bit_string(text) && (bits == 0 || bits + 1 < nodes);
+}
+
 /// One state a line, under any titles. A header of nodes' names says what the bits stand for.
 std::vector<Pattern> read_states_file(const std::string& path, const mdp::Names& nodes) {
   constexpr std::size_t most_bits = std::size_t{1} << 25U;
+  const auto is_node = [&](const std::string& word) { return nodes.find(word).has_value(); };
   std::vector<Pattern> patterns;
   std::vector<Variable> columns = first_nodes(nodes.size());
+  bool is_at_top = true;
   io::LineReader reader(path);
   while (reader.next()) {
     const std::vector<std::string> words = words_of(reader.line());
-    const std::string bits = std::accumulate(words.begin(), words.end(), std::string());
-    if (bits.empty()) {
-      continue;
-    }
-    if (!patterns.empty() || bits[0] == '0' || bits[0] == '1' || is_bit_string(bits)) {
-      patterns.push_back(read_bit_string(bits, columns, reader.location()));
-    } else if (std::ranges::any_of(words,
-                                   [&](auto& word) { return nodes.find(word).has_value(); })) {
+    const std::string bits = joined_bits(words);
+    if (is_at_top && std::ranges::any_of(words, is_node)) {
       columns.clear();
       for (const std::string& word : words) {
         columns.push_back(nodes.resolve(word, "node in the header", reader.location()));
       }
+      if (without(first_nodes(nodes.size()), columns).size() + columns.size() != nodes.size()) {
+        reader.fail("the header names a node twice.");
+      }
+      is_at_top = false;
+    } else if (!bits.empty() && !(is_at_top && is_title(bits, nodes.size()))) {
+      patterns.push_back(read_bit_string(bits, columns, reader.location()));
+      is_at_top = false;
     }
     if (patterns.size() * columns.size() > most_bits) {
       reader.fail(fmt::format("a file of states may hold at most {} bits.", most_bits));

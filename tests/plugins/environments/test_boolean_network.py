@@ -219,9 +219,13 @@ def test_starts_as_patterns_weights_or_a_file(probe, written, tmp_path):
     assert starts({"b": 1}) == starts("-1") == starts(["01", "11"]) == {"01": 0.5, "11": 0.5}
     assert starts({"01": 0.2, "10": 0.8}) == {"01": 0.2, "10": 0.8}
     file = tmp_path / "starts.csv"
-    for text in ["01\n11\n", "\ufeffMy starts\r\nstate\r\n\r\n'01\r\n11 # last", "b;a\n1;0\n1;1\n"]:
+    saved = ["\ufeffMy starts\r\nstate\r\n\r\n'01\r\n11 # last", "0.0e+00 1.0e+00\n1.0 1.0\n"]
+    for text in ["01\n11\n", "b;a\n1;0\n1;1\n", *saved]:
         file.write_bytes(text.encode())
         assert starts(str(file)) == {"01": 0.5, "11": 0.5}
+    for text in ["NaN,1\n1,1\n", "a,b\nn/a,n/a\n1,1\n", "1\n11\n", "a,a\n1,0\n"]:
+        file.write_bytes(text.encode())
+        assert "starts.csv:" in probe.error(written("a, a\nb, b\n", initial=str(file)))
 
 
 @pytest.mark.parametrize(
