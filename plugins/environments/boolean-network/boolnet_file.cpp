@@ -61,7 +61,8 @@ std::vector<Line> read_rule_lines(const std::string& path) {
   std::vector<Line> lines;
   io::LineReader reader(path);
   for (std::size_t bytes = 0; reader.next();) {
-    if ((bytes += reader.line().size() + 1) > most_bytes) {
+    bytes += reader.line().size() + 1;
+    if (bytes > most_bytes) {
       reader.fail(fmt::format("a network file may have at most {} MiB.", most_bytes >> 20U));
     }
     Line line{split_fields(reader.line()), reader.location()};

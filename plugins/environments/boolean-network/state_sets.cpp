@@ -226,7 +226,8 @@ Starts read_starts(const Value& initial, const mdp::Names& nodes) {
 
 bool advance(Bits& state, const std::vector<Variable>& varied) {
   for (std::size_t i = varied.size(); i-- > 0;) {
-    if ((state[varied[i]] ^= 1U) != 0) {
+    state[varied[i]] ^= 1U;
+    if (state[varied[i]] != 0) {
       return true;
     }
   }

@@ -180,7 +180,7 @@ class Server:
         kwargs = settings["kwargs"]
         limit = kwargs.pop("max_episode_steps", None)
         # qloom keeps the clock, so that `train.max_episode_steps` can also lengthen episodes.
-        self.env = gymnasium.make(settings["id"], max_episode_steps=sys.maxsize, **kwargs)
+        self.env: Any = gymnasium.make(settings["id"], max_episode_steps=sys.maxsize, **kwargs)
         self.limit = limit or gymnasium.spec(self.env.unwrapped.spec.id).max_episode_steps or 0
         for wrapper in settings["wrappers"]:
             self.env = wrap(self.env, wrapper)

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace qloom::gym {
 namespace {
@@ -31,7 +30,9 @@ struct Settings {
     parameter("id", id, "The name under which the environment is registered");
     parameter("kwargs", kwargs, "Its arguments for gymnasium.make");
     parameter("python", python, "The interpreter: a path, or a command on PATH").maybe_file();
-    parameter("import", modules, "Modules, or .py files, that register environments").maybe_file();
+    parameter("import", modules, "Modules, or .py files, that register environments")
+        .maybe_file()
+        .is_list = true;
     parameter("wrappers", wrappers,
               "Classes of gymnasium.wrappers or module.Class, innermost first; for arguments, a "
               "map from the name to them");
@@ -79,7 +80,7 @@ std::string make_request(const Settings& settings, const Context& context) {
   }
   Value modules = Value::list();
   for (const Value& module : settings.modules.as_list()) {
-    modules.push(module.as_text().ends_with(".py") ? module.as_path() : module.as_text());
+    modules.push(module.as_text());
   }
   const Location beside = context.location(settings.modules.is_nothing() ? "id" : "import");
   return io::to_json(Value::map({

@@ -44,11 +44,12 @@ struct Stages {
 
 class Pendulum final : public mdp::ContinuousEnvironment<2> {
 public:
-  struct Parameters : mdp::StartSettings {
+  struct Parameters {
     double max_torque = 2;
     std::uint32_t torques = 5;
     double friction = 0.02;
     double set_point = 0.2;
+    mdp::StartSettings start;
 
     void declare(Declaration& parameter) {
       parameter("max_torque", max_torque, "In N m; lifting the rod straight up takes 4.9")
@@ -59,12 +60,12 @@ public:
       parameter("friction", friction, "Of the pivot, in N m s").within(0, 5);
       parameter("set_point", set_point, "The angle to hold once the rod has settled upright")
           .within(-0.5, 0.5);
-      StartSettings::declare(parameter);
+      start.declare(parameter);
     }
   };
 
   Pendulum(const Parameters& parameters, Context& context)
-      : ContinuousEnvironment(parameters, context,
+      : ContinuousEnvironment(parameters.start, context,
                               {.actions = parameters.torques,
                                .features = feature_count,
                                .has_target = true,

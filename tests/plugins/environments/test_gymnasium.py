@@ -199,6 +199,14 @@ def test_printing_spoils_nothing_and_the_source_is_part_of_the_identity(qloom):
     assert run().trial["dir"] != first.trial["dir"]
 
 
+def test_a_trained_policy_is_evaluated_from_another_folder(qloom):
+    qloom.write("sub/mine.py", MODULE)
+    file = qloom.write("sub/e.yaml", experiment("Gamble-v0").replace("[mine]", "[mine.py]"))
+    trained = qloom.run(file).trial
+    again = qloom("evaluate", trained["dir"], "--json").trial
+    assert again["evaluation"] == trained["evaluation"]
+
+
 @pytest.mark.parametrize(
     ("name", "kwargs", "status", "words"),
     [
