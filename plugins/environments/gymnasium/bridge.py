@@ -51,6 +51,11 @@ def load(name: str) -> Any:
     return importlib.import_module(name)
 
 
+def make(name: str, kwargs: dict[str, Any]) -> Any:
+    # qloom keeps the clock, so that `train.max_episode_steps` can also lengthen episodes.
+    return gymnasium.make(name, max_episode_steps=sys.maxsize, **kwargs)
+
+
 def wrap(env: Any, wrapper: Any) -> Any:
     if isinstance(wrapper, dict) and len(wrapper) != 1:
         raise Unsuitable("a wrapper is a name, or a map from one name to its arguments.")
@@ -179,8 +184,7 @@ class Server:
         imported = [load(name) for name in settings["import"]]
         kwargs = settings["kwargs"]
         limit = kwargs.pop("max_episode_steps", None)
-        # qloom keeps the clock, so that `train.max_episode_steps` can also lengthen episodes.
-        self.env: Any = gymnasium.make(settings["id"], max_episode_steps=sys.maxsize, **kwargs)
+        self.env = make(settings["id"], kwargs)
         self.limit = limit or gymnasium.spec(self.env.unwrapped.spec.id).max_episode_steps or 0
         for wrapper in settings["wrappers"]:
             self.env = wrap(self.env, wrapper)
@@ -215,9 +219,8 @@ class Server:
         self.is_one_hot = isinstance(self.space, spaces.Discrete)
         is_listed = self.is_one_hot or count(digits(self.space)) <= MOST_LISTED_STATES
         self.state_digits = digits(self.space) if is_listed else []
-        self.key_type = None
-        if not self.state_digits and spaces.flatten_space(self.space).dtype.kind in "biu":
-            self.key_type = spaces.flatten_space(self.space).dtype
+        flat_type = np.dtype(spaces.flatten_space(self.space).dtype)
+        self.key_type = flat_type if flat_type.kind in "biu" and not self.state_digits else None
 
     def read_table(self) -> Table:
         *wrappers, core = layers(self.env)

@@ -82,6 +82,20 @@ class Gamble(gymnasium.Env):
         return to, reward + self.bonus, done, False, {}
 
 
+class Echo(gymnasium.Env):
+    action_space = observation_space = spaces.MultiDiscrete([2, 3])
+
+    def action_masks(self):
+        return np.arange(6) != 4
+
+    def reset(self, seed=None, options=None):
+        return np.array([0, 0]), {}
+
+    def step(self, action):
+        return action, 0, False, False, {}
+
+
+gymnasium.register("Echo-v0", Echo)
 gymnasium.register("Walk-v0", Walk, max_episode_steps=7)
 gymnasium.register("Gamble-v0", Gamble)
 """
@@ -179,6 +193,13 @@ def test_masks_keys_and_the_hosts_clock(probe, own):
     assert not any(step["truncated"] for step in answer["walk"])
     legal = {tuple(step["to"]["key"]): step["to"]["legal"] for step in answer["walk"]}
     assert sorted(legal.values()) == [[0, 1], [0, 1, 2], [0, 1, 2], [0, 1, 2], [1, 2]]
+
+
+def test_actions_of_several_parts_under_a_wrapper(probe, own):
+    stacked = own("Echo-v0", wrappers=[{"FrameStackObservation": {"stack_size": 2}}])
+    first, second = probe(stacked, actions=[5, 1])["walk"]
+    assert (first["action"], second["action"]) == ("1 2", "0 1")
+    assert second["to"]["features"] == [1, 2, 0, 1] and second["to"]["legal"] == [0, 1, 2, 3, 5]
 
 
 def test_it_resumes_by_replay_or_says_why_not(probe, own):
