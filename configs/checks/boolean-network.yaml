@@ -1,6 +1,7 @@
 # With an exact model that the agent sees whole, and with one that leaves nodes out.
-include: [kinds/environment.yaml]
+include: [common.yaml, small-dqn.yaml]
+environment: {plugin: boolean-network, model: ../models/networks/apoptosis3.bn, target: "011"}
 sweep:
-  environment:
-    - {plugin: boolean-network, model: ../models/networks/apoptosis3.bn, target: "011"}
-    - {plugin: boolean-network, model: ../models/networks/wide16.bn, target: {x8: 0}, flips: x5, task: stay}
+  - environment.task: [stabilize, reach, stay]
+  - environment:
+      - {model: ../models/networks/wide16.bn, target: {x8: 0}, flips: x5, task: stay}
