@@ -162,22 +162,4 @@ StateSet holdable_subset(const ChoiceGraph& graph, const ChoiceSet& allowed, Sta
   return set;
 }
 
-StateSet reachable_from(const Model& model, const ChoiceSet& allowed, StateSet starts) {
-  std::vector<State> queue = members_of(starts);
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    for (const Choice choice : model.choices(queue[head])) {
-      if (allowed[choice] == 0) {
-        continue;
-      }
-      for (const State next : successors(model, choice)) {
-        if (starts[next] == 0) {
-          starts[next] = 1;
-          queue.push_back(next);
-        }
-      }
-    }
-  }
-  return starts;
-}
-
 } // namespace qloom::mdp

@@ -76,7 +76,4 @@ Paths find_almost_sure(const ChoiceGraph& graph, const ChoiceSet& allowed, const
 /// The largest subset of `set` that some policy never leaves.
 StateSet holdable_subset(const ChoiceGraph& graph, const ChoiceSet& allowed, StateSet set);
 
-/// The states that can be reached from `starts`, including those.
-StateSet reachable_from(const Model& model, const ChoiceSet& allowed, StateSet starts);
-
 } // namespace qloom::mdp

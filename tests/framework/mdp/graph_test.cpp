@@ -21,9 +21,9 @@ bool is_end_component(const Model& model, const StateSet& set) {
     }
   }
   for (const State state : model.states()) {
-    StateSet start(set.size());
-    start[state] = 1;
-    if (set[state] != 0 && reachable_from(model, inner, start) != set) {
+    StateSet end(set.size());
+    end[state] = 1;
+    if (set[state] != 0 && find_paths(ChoiceGraph(model), inner, end).reaches != set) {
       return false;
     }
   }
