@@ -23,10 +23,27 @@ public:
   /// column 0 is `padded[lanes]`. Equal rows give equal bits, whatever else their groups hold.
   [[gnu::always_inline]] void multiply(std::size_t group, const double* padded, Lanes& sum) const {
     sum = Lanes{};
-    const Band* end = bands_.data() + first_band_[group + 1];
-    for (const Band* band = bands_.data() + first_band_[group]; band != end; ++band) {
-      sum += lanes_at(weights_[band->weights].data()) * lanes_at(padded + band->start);
+    for (std::uint32_t band = first_band_[group]; band != first_band_[group + 1]; ++band) {
+      add_band(band, padded, sum);
     }
+  }
+
+  /// The same for long rows, in two sums that do not wait for each other. Which band goes into
+  /// which depends on the whole group, so equal rows may differ in the last bit.
+  [[gnu::always_inline]] void multiply_long(std::size_t group, const double* padded,
+                                            Lanes& sum) const {
+    sum = Lanes{};
+    Lanes other{};
+    std::uint32_t band = first_band_[group];
+    const std::uint32_t end = first_band_[group + 1];
+    for (; band + 1 < end; band += 2) {
+      add_band(band, padded, sum);
+      add_band(band + 1, padded, other);
+    }
+    if (band < end) {
+      add_band(band, padded, sum);
+    }
+    sum += other;
   }
 
 private:
@@ -41,6 +58,9 @@ private:
     double weight;
   };
 
+  [[gnu::always_inline]] void add_band(std::size_t band, const double* padded, Lanes& sum) const {
+    sum += lanes_at(weights_[bands_[band].weights].data()) * lanes_at(padded + bands_[band].start);
+  }
   std::uint32_t intern(const Weights& weights);
 
   std::vector<std::uint32_t> first_band_{0};

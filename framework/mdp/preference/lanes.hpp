@@ -16,9 +16,7 @@ inline constexpr std::size_t lanes = 4;
 
 /// Consecutive doubles at any address, as one vector. Functions take it by reference, because how
 /// it is passed by value depends on the instruction set.
-using Lanes
-    [[gnu::vector_size(lanes * sizeof(double)), gnu::aligned(sizeof(double)), gnu::may_alias]] =
-        double;
+using Lanes [[gnu::vector_size(lanes * sizeof(double)), gnu::aligned(sizeof(double))]] = double;
 
 [[gnu::always_inline]] inline Lanes& lanes_at(double* first) {
   return *reinterpret_cast<Lanes*>(first);

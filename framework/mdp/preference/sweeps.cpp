@@ -71,7 +71,7 @@ QLOOM_FOR_EACH_CPU void step_forward(const Layout& layout, const Plan::Slot* slo
   // Each state gathers its inflow. Scattering would stall on overlapping stores.
   for (std::size_t block = 0; block < blocks; ++block) {
     Lanes sum;
-    layout.inward.multiply(block, by_choice, sum);
+    layout.inward.multiply_long(block, by_choice, sum);
     lanes_at(mass + (block * lanes)) = sum > negligible ? sum : Lanes{};
   }
 }
