@@ -32,11 +32,11 @@ requirements:
     - libtorch 2.10.* cpu_mkl*
     - eigen 5.*
     - libhwy 1.4.*
-    - coin-or-cbc 2.10.13
+    - coin-or-cbc ==2.10.13
     - highs 1.15.*
   run:
     - libtorch 2.10.* cpu_mkl*
-    - coin-or-cbc 2.10.13
+    - coin-or-cbc ==2.10.13
     # For `qloom plugin build`.
     - gxx 15.*
     - cmake 4.*

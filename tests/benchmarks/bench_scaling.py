@@ -60,7 +60,7 @@ def reading(form: str, ending: str, states: int) -> float:
         source = machine(states).replace("legal: 0.8", "legal: 1")
         trial = stored(Path(folder), source + f"analyses: {{export: {{format: {form}}}}}")
         file = (
-            as_yaml_model(trial / "export.csv") if ending == "yaml" else trial / f"export.{ending}"
+            as_yaml_model(trial / "export.csv") if ending == "yaml" else next(trial.glob(f"*.{ending}"))
         )
         experiment = f"environment: {{plugin: pfsm, model: {file}}}\nlearner: tabular-q"
         return run_qloom(experiment, "--dry-run").cpu_seconds
@@ -92,11 +92,11 @@ def exploring(exploration: str, cells: int) -> float:
 
 
 def checkpointing(transitions: int) -> float:
-    """Fills a replay and trains on it, with a checkpoint every second."""
+    """Fills a replay and trains on it, with about as many checkpoints at any size."""
     replay = f"{{capacity: {transitions}}}"
     return run_qloom(
         f"environment: cart-pole\nlearner: {{plugin: dqn, train_every: 100, replay: {replay}}}\n"
-        f"train: {{steps: {transitions}}}\ntrial: {{checkpoint_every: 1}}"
+        f"train: {{steps: {transitions}}}\ntrial: {{checkpoint_every: {transitions / 4e6}}}"
     ).cpu_seconds
 
 
