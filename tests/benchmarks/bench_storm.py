@@ -56,7 +56,7 @@ def slippery_grid(states: int) -> Iterator[list[Outcomes]]:
 
 
 def random_machine(states: int) -> Iterator[list[Outcomes]]:
-    """The target is hard to hit: only the few states that happen to lead there can."""
+    """Outcomes are drawn uniformly, but for one a state that makes the target reachable."""
     draw = random.Random(0).random
     for state in range(states):
         yield [
@@ -165,7 +165,8 @@ def compare(path: Path, machine: Machine, states: int) -> bool:
     over = " " if finished else ">"
     print(
         f"{machine.__name__:15} {size.transitions:11,} {ours.cpu_seconds:7.2f} {reading:7.2f}"
-        f" {over}{solving:6.2f} {over}{ratio:5.1f} {ours.peak_bytes / 1e6:6.0f} {allowed / 1e6:7.0f}"
+        f" {over}{solving:6.2f} {over}{ratio:5.1f}"
+        f" {ours.peak_bytes / 1e6:6.0f} {allowed / 1e6:7.0f}"
         f" {result['value']:14.6f} {result['error_bound'] / result['value']:8.0e}  {method}",
         flush=True,
     )

@@ -159,7 +159,6 @@ private:
 
     // The verdict shows a learned controller by itself.
     if (!needs_learner()) {
-      say_controller(loop, output);
     }
     output.say(show_verdict(loop));
     if (loop.task.kind != Task::Kind::reach) {
@@ -204,22 +203,6 @@ private:
     }
   }
 
-  static void say_controller(const Loop& loop, Output& output) {
-    constexpr std::size_t most_shown = 32;
-    const Model& machine = loop.task.machine();
-    if (machine.state_count() > most_shown) {
-      return;
-    }
-    std::vector<std::string> entries;
-    for (const State state : machine.states()) {
-      if (loop.policy[state] != no_action) {
-        entries.push_back(machine.state_names[state] + ":" +
-                          machine.action_names[loop.policy[state]]);
-      }
-    }
-    output.say(fmt::format("Controller: {}", fmt::join(entries, " ")));
-  }
-
   void compare(const Estimate& steps, const Estimate& optimum, Output& output) const {
     const double gap = gap_between(steps, optimum);
     output.result("optimal_expected_steps", optimum.value);
@@ -253,8 +236,8 @@ private:
     Value found = Value::map({{"expected_steps", fewest}});
     if (!std::isinf(fewest)) {
       found.set("action", machine.action_names[best]);
-      output.say(fmt::format("The best constant action, {}, takes {}.", machine.action_names[best],
-                             show_number(fewest)));
+      output.say(fmt::format("The best constant action, {} wherever legal, takes {}.",
+                             machine.action_names[best], show_number(fewest)));
     }
     output.result("best_constant", std::move(found));
   }
