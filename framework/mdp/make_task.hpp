@@ -23,7 +23,7 @@ struct TaskSettings : TaskRules {
   Value initial; ///< States or labels, or a map from those to probabilities.
 
   /// `target`, `initial` and the rules.
-  void declare(Declaration& parameter);
+  void declare(Declaration& parameter); // NOLINT(*-shadowing-base-method)
 };
 
 /// An unknown name or a faulty distribution is an InputError.

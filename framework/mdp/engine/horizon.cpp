@@ -22,8 +22,10 @@ public:
   }
 
   Answer run() && {
-    // Once nothing changes, all earlier steps would come out the same.
-    for (std::int64_t time = horizon_.steps; time-- > 0 && step_back(time);) {
+    for (std::int64_t time = horizon_.steps - 1; time >= 0; --time) {
+      if (!step_back(time)) {
+        break; // Nothing changed, so all earlier steps would come out the same.
+      }
     }
     const double share = std::expm1(roundings_ * epsilon * static_cast<double>(horizon_.steps));
     const bool can_cancel = has_gain_ && has_loss_;

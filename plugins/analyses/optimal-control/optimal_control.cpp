@@ -7,11 +7,15 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 namespace {
 
 using namespace qloom;
 using namespace qloom::mdp;
+
+/// Steps times transitions, which would take about half an hour.
+constexpr double most_horizon_work = 1e12;
 
 class OptimalControl final : public Analysis {
 public:
@@ -48,6 +52,14 @@ public:
         cost_sign_of_rewards(task_) == 0) {
       context.reject("objective", "the model has no costs. Give the environment `rewards` files, "
                                   "or the model a reward column whose numbers have one sign.");
+    }
+    const auto transitions = static_cast<double>(task_.model->next.size());
+    if (parameters.objective != Objective::worst_case_steps &&
+        static_cast<double>(parameters.horizon.value_or(0)) * transitions > most_horizon_work) {
+      context.reject("horizon",
+                     fmt::format("with this model's {} transitions, the horizon can be at most "
+                                 "{:.0f}. Lower it, or leave it out to count all steps.",
+                                 transitions, std::floor(most_horizon_work / transitions)));
     }
     if (parameters.solver.plugin.empty()) {
       return;
