@@ -138,7 +138,7 @@ Value Resolver::slot(const Layers& layers, std::string_view kind, const Value& d
       if (is_null(*name) || (!plugin.is_nothing() && chosen != plugin)) {
         kept.clear();
       }
-      plugin = Value(chosen).locate(layer.value.location());
+      plugin = Value(chosen).locate(name->location());
     }
     if (name != &layer.value) {
       kept.push_back(layer);

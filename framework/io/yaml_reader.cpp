@@ -180,6 +180,20 @@ private:
   Value root_;
 };
 
+/// The causes that an editor does not show come first.
+std::string_view likely_remedy(std::string_view text) {
+  if (text.find("\xC2\xA0") != std::string_view::npos) {
+    return "The file has no-break spaces, as text pasted from a page may. Retype them as spaces.";
+  }
+  if (text.find("\n\t") != std::string_view::npos) {
+    return "Indent with spaces, not tabs.";
+  }
+  if (text.find('\r') != std::string_view::npos && text.find('\n') == std::string_view::npos) {
+    return "Its lines end in CR alone. Save it with LF or CRLF.";
+  }
+  return "Check the indentation, brackets and quotes.";
+}
+
 } // namespace
 
 Value read_yaml(const std::string& path, const YamlLimits& limits) {
@@ -201,10 +215,8 @@ Value parse_yaml(std::string_view text, const Location& origin, const YamlLimits
     }
     return document.is_nothing() ? document.locate(origin) : std::move(document);
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.place(error.mark),
-                     fmt::format("this is not valid YAML ({}). Check brackets and quotes, and "
-                                 "indent with spaces, not tabs.",
-                                 error.msg));
+    throw InputError(builder.place(error.mark), fmt::format("this is not valid YAML ({}). {}",
+                                                            error.msg, likely_remedy(text)));
   }
 }
 

@@ -60,7 +60,9 @@ def reading(form: str, ending: str, states: int) -> float:
         source = machine(states).replace("legal: 0.8", "legal: 1")
         trial = stored(Path(folder), source + f"analyses: {{export: {{format: {form}}}}}")
         file = (
-            as_yaml_model(trial / "export.csv") if ending == "yaml" else next(trial.glob(f"*.{ending}"))
+            as_yaml_model(trial / "export.csv")
+            if ending == "yaml"
+            else next(trial.glob(f"*.{ending}"))
         )
         experiment = f"environment: {{plugin: pfsm, model: {file}}}\nlearner: tabular-q"
         return run_qloom(experiment, "--dry-run").cpu_seconds

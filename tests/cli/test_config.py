@@ -45,6 +45,23 @@ def test_bad_input_names_file_line_and_remedy_before_anything_runs(qloom, line, 
     assert list(qloom.cwd.glob("study-*")) == []
 
 
+def test_an_error_in_a_block_names_the_line_of_its_own_key(qloom):
+    text = TABULAR + "exploration:\n  epsilon: 0.1\n  plugin: gredy\n"
+    assert "experiment.yaml:6: unknown exploration" in qloom.run(text, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a:\n\tb: 1\n", "not tabs"),
+        ("a:\n  b:\u00a01\n  c: 2\n", "no-break spaces"),
+        ("a: 1\rb: 2\r", "CR alone"),
+    ],
+)
+def test_invisible_faults_in_yaml_are_named(qloom, text, cause):
+    assert cause in qloom.run(text, status=2).err
+
+
 def test_a_bad_override_names_itself(qloom):
     assert "command line (train.step=5)" in qloom.run(TABULAR, "train.step=5", status=2).err
     assert "KEY=VALUE" in qloom.run(TABULAR, "train.steps", status=2).err
