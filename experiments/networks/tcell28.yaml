@@ -1,13 +1,11 @@
 # A 28-gene T-cell receptor network with three inputs. The least expected number of steps is
 # 10.259736. The constant input 011 attains it, so this shows that DQN runs, not that it learns well.
+include: [../../configs/learners/dqn.yaml]
 environment:
   plugin: boolean-network
   model: ../../configs/models/networks/tcell28.bn
   target: "0000111000100000000110000110"
   initial: ../../configs/models/networks/tcell28-starts.txt
-learner:
-  plugin: dqn
-  network: {hidden: [64, 64]}
 exploration:
   plugin: epsilon-greedy
   epsilon: {from: 1.0, to: 0.05, over: 0.3}

@@ -1,13 +1,11 @@
 # 2^40 states, of which only x1..x8 matter. The agent is not told which.
 # The least expected number of steps is 7.783563; random play takes 131.
+include: [../../configs/learners/dqn.yaml]
 environment:
   plugin: boolean-network
   model: ../../configs/models/networks/wide40.bn
   target: {x1: 0, x2: 0, x3: 1, x4: 1, x5: 0, x6: 0, x7: 1, x8: 1}
   task: reach
-learner:
-  plugin: dqn
-  network: {hidden: [64, 64]}
 exploration:
   plugin: epsilon-greedy
   epsilon: {from: 1.0, to: 0.05, over: 0.3}

@@ -40,7 +40,14 @@ def experiment(work: Work, contender: str, repeats: int) -> dict[str, Any]:
     """`variants` is fused-mlp with double, dueling, 3-step and prioritized together."""
     variants = contender == "variants"
     network = "fused-mlp" if variants else contender
-    shared = "learning_rate batch_size learning_starts target_update train_every updates".split()
+    shared = [
+        "learning_rate",
+        "batch_size",
+        "learning_starts",
+        "target_update",
+        "train_every",
+        "updates",
+    ]
     return {
         "environment": ENVIRONMENTS[work.environment],
         "learner": {

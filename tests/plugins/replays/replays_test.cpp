@@ -99,8 +99,9 @@ TEST_CASE("the sum tree agrees with a running sum") {
       tree.refresh(changed);
       double point = random.uniform() * tree.total();
       Replay::Slot expected = 0;
-      for (double sum = tree[0]; sum <= point; sum += tree[expected]) {
-        ++expected;
+      double sum = tree[0];
+      while (sum <= point) {
+        sum += tree[++expected];
       }
       Replay::Slot found = 0;
       tree.find({&point, 1}, {&found, 1});
