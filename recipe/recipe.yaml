@@ -9,7 +9,8 @@ source:
 build:
   number: 0
   script:
-    - cmake -S . -B package-build -G Ninja ${CMAKE_ARGS} -DCMAKE_PREFIX_PATH="$PREFIX;$BUILD_PREFIX" -DQLOOM_BUILD_TESTS=OFF
+    - plotly_js=$(find "$BUILD_PREFIX/lib" -path '*/plotly/package_data/plotly.min.js')
+    - cmake -S . -B package-build -G Ninja ${CMAKE_ARGS} -DQLOOM_BUILD_TESTS=OFF -DQLOOM_PLOTLY_JS="$plotly_js"
     - cmake --build package-build --parallel "$CPU_COUNT"
     - cmake --install package-build --prefix "$PREFIX"
 
