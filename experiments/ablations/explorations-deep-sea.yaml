@@ -1,0 +1,11 @@
+# Steps until the greedy policy finds the treasure, which one path in 2^size does.
+# An episode takes `size` steps.
+include: [../../configs/explorations/all.yaml]
+environment: deep-sea
+learner: tabular-q
+evaluate: {episodes: 1, every: 1000}
+seeds: 10
+sweep:
+  - {environment.size: [12], train.episodes: [10000]}
+  - {environment.size: [20], train.episodes: [5000]}
+report: {metric: steps_to_threshold, curve: evaluation.gap, threshold: 0.05}

@@ -1,0 +1,11 @@
+# Steps until the greedy policy is within 5% of the optimal value, on grids that pay only at the
+# goal. Each seed draws its own walls.
+include: [../../configs/explorations/all.yaml]
+environment: {plugin: taxi-grid, size: 10}
+learner: tabular-q
+train: {steps: 30000, max_episode_steps: 100}
+evaluate: {episodes: 1, every: 500}
+seeds: 20
+sweep:
+  environment.slip: [0, 0.2]
+report: {metric: steps_to_threshold, curve: evaluation.gap, threshold: 0.05}
