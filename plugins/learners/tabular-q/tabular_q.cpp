@@ -12,7 +12,9 @@ namespace {
 using namespace qloom;
 
 constexpr std::size_t most_cells = 500'000'000;
-constexpr double usual_visit_decay = 0.6;
+constexpr double usual_visit_decay = 0.5;
+/// Early steps stay large enough to carry rewards far, and late ones average the noise out.
+constexpr Schedule usual_rate{.from = 1, .to = 0, .over = 1};
 
 /// Q-learning (Watkins, 1989), and double Q-learning (van Hasselt, 2010).
 class TabularQ final : public Learner {
@@ -29,11 +31,12 @@ public:
     void declare(Declaration& parameter) {
       parameter("discount", discount, "Weight of the next state's value").within(0, 1);
       parameter("learning_rate", learning_rate,
-                "Step size. Unset, it is visits^-0.6 for each state and action")
+                "Step size. With visit_decay also unset, it is visits^-0.5 for each state and "
+                "action, times the share of the budget that is left")
           .within(0, 1);
       parameter("visit_decay", visit_decay,
                 "Multiplies the step size by visits^-visit_decay. Unset, it is 0 where "
-                "learning_rate is given and 0.6 otherwise")
+                "learning_rate is given and 0.5 otherwise")
           .within(0, 1);
       parameter("initial_value", initial_value, "Value of an action not yet tried")
           .within(-1e30, 1e30);
@@ -42,7 +45,8 @@ public:
   };
 
   TabularQ(const Parameters& parameters, Context& context)
-      : discount_(parameters.discount), rate_(parameters.learning_rate.value_or(Schedule{1})),
+      : discount_(parameters.discount),
+        rate_(parameters.learning_rate.value_or(parameters.visit_decay ? Schedule{1} : usual_rate)),
         visit_decay_(
             parameters.visit_decay.value_or(parameters.learning_rate ? 0 : usual_visit_decay)),
         falling_(visit_decay_), initial_value_(parameters.initial_value),

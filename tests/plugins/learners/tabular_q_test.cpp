@@ -20,17 +20,18 @@ TEST_CASE("tabular-q moves a value toward its target at a constant rate") {
   CHECK(q.learner.updates() == 2);
 }
 
-TEST_CASE("tabular-q's default rate is visits^-0.6 for each state and action") {
+TEST_CASE("tabular-q's default rate is visits^-0.5, times the share of the budget that is left") {
   Pupil q(listed_spaces(2, 2), "tabular-q");
   q.learn({0, 0, 4, 1, End::terminated});
   q.learn({0, 1, 7, 1, End::terminated});
+  q.rig.clock().progress = 0.25;
   q.learn({0, 0, 0, 1, End::terminated});
-  CHECK(q.value(0, 0) == Approx(4 * (1 - std::pow(2, -0.6))));
+  CHECK(q.value(0, 0) == Approx(4 * (1 - (0.75 / std::sqrt(2)))));
   CHECK(q.value(0, 1) == 7);
 }
 
 TEST_CASE("the tables of falling rates agree with std::pow") {
-  for (const double decay : {0.3, 0.6, 1.0}) {
+  for (const double decay : {0.3, 0.5, 0.6, 1.0}) {
     const FallingPower falling(decay);
     double worst = std::abs((falling(UINT32_MAX) * std::pow(UINT32_MAX, decay)) - 1);
     for (std::uint64_t n = 1; n < UINT32_MAX; n += 1 + (n / 3000)) {
