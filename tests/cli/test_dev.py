@@ -7,7 +7,21 @@ import pytest
 from conftest import ROOT
 
 RECORDER = '#!/bin/sh\necho "$0 $*" > "$RECORD"\nexit 42\n'
-BASICS = "bash sh dirname mkdir nproc cmp head uname sed curl chmod mv rm".split()
+BASICS = [
+    "bash",
+    "sh",
+    "dirname",
+    "mkdir",
+    "nproc",
+    "cmp",
+    "head",
+    "uname",
+    "sed",
+    "curl",
+    "chmod",
+    "mv",
+    "rm",
+]
 
 
 @pytest.fixture
