@@ -181,7 +181,8 @@ std::vector<std::string> Draft::plugin_path() const {
   std::vector<std::string> folders;
   for (const Layer& layer : below(layers_, "plugin_path")) {
     for (const Value& folder : layer.value.as_list()) {
-      if (!std::filesystem::is_directory(folders.emplace_back(folder.as_path()))) {
+      std::error_code unreadable;
+      if (!std::filesystem::is_directory(folders.emplace_back(folder.as_path()), unreadable)) {
         folder.fail(
             fmt::format("there is no folder {}. Build the plugin with `qloom plugin build`, "
                         "or correct 'plugin_path'.",

@@ -37,7 +37,7 @@ public:
 private:
   std::string checked_path(const Value& include) {
     const std::string path = include.as_path();
-    if (!fs::is_regular_file(path)) {
+    if (std::error_code unreadable; !fs::is_regular_file(path, unreadable)) {
       include.fail(fmt::format("there is no file {}. An include is relative to the file that "
                                "names it.",
                                path));

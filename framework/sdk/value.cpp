@@ -96,7 +96,12 @@ std::string Value::as_path() const {
   const std::filesystem::path base = location_.source ? location_.source->directory : ".";
   const std::filesystem::path path = std::filesystem::absolute(base / as_text());
   // Only the folder is resolved: a link's own name tells a file's format and finds its sidecars.
-  return std::filesystem::weakly_canonical(path.parent_path()) / path.filename();
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::weakly_canonical(path.parent_path(), error);
+  if (error) {
+    fail(fmt::format("the path '{}' cannot be followed: {}.", text_, error.message()));
+  }
+  return folder / path.filename();
 }
 
 std::vector<Value> Value::as_list() const {

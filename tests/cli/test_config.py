@@ -62,6 +62,28 @@ def test_invisible_faults_in_yaml_are_named(qloom, text, cause):
     assert cause in qloom.run(text, status=2).err
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("include: PATH", "there is no file"),
+        ("include: PATH/a.yaml", "cannot be followed"),
+        ("plugin_path: PATH", "there is no folder"),
+        ("environment.model: PATH/a.csv", "cannot be followed"),
+        (
+            "ablate.a.environment: {plugin: boolean-network, model: a.bn, initial: PATH}",
+            "neither a bit string nor a file",
+        ),
+    ],
+)
+@pytest.mark.parametrize("path", ["a" * 300, "loop"], ids=["too long", "a loop of links"])
+def test_a_path_that_the_system_refuses_is_bad_input(qloom, line, expected, path):
+    (qloom.cwd / "loop").symlink_to("loop")
+    qloom.write("a.bn", "x, u\n")
+    run = qloom.run(TABULAR + line.replace("PATH", path) + "\n", status=2)
+    assert "experiment.yaml:4: " in run.err
+    assert expected in run.err
+
+
 def test_a_bad_override_names_itself(qloom):
     assert "command line (train.step=5)" in qloom.run(TABULAR, "train.step=5", status=2).err
     assert "KEY=VALUE" in qloom.run(TABULAR, "train.steps", status=2).err

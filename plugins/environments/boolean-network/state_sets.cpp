@@ -212,7 +212,8 @@ Starts read_starts(const Value& initial, const mdp::Names& nodes) {
     return read_weighted_starts(initial, nodes);
   }
   const bool is_file = initial.is_scalar() && !is_bit_string(initial.as_text());
-  if (is_file && !std::filesystem::exists(initial.as_path())) {
+  std::error_code unnameable;
+  if (is_file && !std::filesystem::exists(initial.as_path(), unnameable)) {
     initial.fail(
         fmt::format("{} is neither a bit string nor a file.", io::excerpt(initial.as_text())));
   }
