@@ -18,6 +18,37 @@ void check_count(std::size_t count, const Value& where) {
   }
 }
 
+/// In values, of which a long text counts as several.
+std::size_t size_of(const Value& value) {
+  constexpr std::size_t bytes_per_value = 100;
+  const std::size_t bytes = value.key().size() + (value.is_scalar() ? value.as_text().size() : 0);
+  std::size_t size = 1 + (bytes / bytes_per_value);
+  for (const Value& item : value.items()) {
+    size += size_of(item);
+  }
+  return size;
+}
+
+/// Each variant holds its own copy of the settings, so a sweep multiplies them.
+void check_size(std::size_t size, const Value& where) {
+  constexpr std::size_t most_values = 2'000'000;
+  if (size > most_values) {
+    where.fail(fmt::format("the variants together pass the limit of {} values. Sweep fewer, or "
+                           "split the study.",
+                           most_values));
+  }
+}
+
+/// Of what every variant starts from.
+std::size_t shared_size(const Layers& layers) {
+  std::size_t size = 0;
+  for (const Layer& layer : layers) {
+    const std::string& key = layer.path.front();
+    size += key == "sweep" || key == "ablate" || key == "seeds" ? 0 : size_of(layer.value);
+  }
+  return size;
+}
+
 /// `sweep: {}` and `ablate: null` switch off what an earlier layer asked for.
 bool switches_off(const Layer& layer) {
   return layer.path.empty() &&
@@ -41,6 +72,7 @@ void add_axes(Value& grid, const std::string& path, const Value& values) {
 
 std::vector<Value> read_grids(const Layers& layers) {
   std::vector<Value> grids{Value::map()};
+  std::size_t added = 0;
   for (const Layer& layer : layers) {
     if (switches_off(layer)) {
       grids = {Value::map()};
@@ -50,6 +82,8 @@ std::vector<Value> read_grids(const Layers& layers) {
         add_axes(grids.emplace_back(Value::map()), {}, item);
       }
     } else {
+      added += grids.size() * size_of(layer.value);
+      check_size(added, layer.value);
       for (Value& grid : grids) {
         add_axes(grid, fmt::format("{}", fmt::join(layer.path, ".")), layer.value);
       }
@@ -60,12 +94,16 @@ std::vector<Value> read_grids(const Layers& layers) {
 
 std::vector<Value> cells_of(const Value& grid, const Value& overrides) {
   std::vector<Value> cells{Value::map()};
+  std::size_t size = 0;
   for (const Value& axis : grid.items()) {
     if (overrides.find(axis.key()) != nullptr) {
       continue;
     }
     const std::vector<Value> values = axis.as_list();
     check_count(cells.size() * values.size(), axis);
+    const std::size_t keys = values.size() * size_of(Value(axis.key()));
+    size = (size * values.size()) + (cells.size() * (keys + size_of(axis)));
+    check_size(size, axis);
     std::vector<Value> extended;
     for (const Value& cell : cells) {
       for (const Value& value : values) {
@@ -129,16 +167,21 @@ std::vector<Changes> expand_variants(const Layers& layers, const Value& override
   const Value ablations = read_ablations(below(layers, "ablate"));
   std::vector<Changes> variants;
   std::set<std::string> names;
+  const std::size_t shared = shared_size(layers);
+  std::size_t size = 0;
   for (const Value& grid : read_grids(below(layers, "sweep"))) {
     for (const Value& cell : cells_of(grid, overrides)) {
+      const Value& where = cell.items().empty() ? ablations.items().back() : cell.items().front();
       for (const Value& ablation : ablations.items()) {
+        size += shared + size_of(cell) + size_of(ablation);
+        check_size(size, where);
         std::string name = name_of(cell, ablation.key(), ablations.items().size() > 1);
         // Joined grids may overlap.
         if (names.insert(name).second) {
           variants.push_back({cell, ablation.key(), ablation, std::move(name)});
         }
       }
-      check_count(variants.size(), cell.items().empty() ? ablations : cell.items().front());
+      check_count(variants.size(), where);
     }
   }
   return variants;

@@ -163,6 +163,8 @@ ALIAS_BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]\n" for i in range(1, 30)
 )
 HUNDRED = list(range(1, 101))
+LARGE = f"[&a {HUNDRED}, {'*a, ' * 300}]"
+TWO_AXES = f"train.steps: {HUNDRED}, evaluate.every: {HUNDRED}"
 PAST_LIMITS = {
     "alias bomb": (ALIAS_BOMB, "aliases expanded"),
     "nesting": ("a: " + "[" * 100_000 + "]" * 100_000, "nesting"),
@@ -173,6 +175,18 @@ PAST_LIMITS = {
         TABULAR + f"sweep: {{train.steps: {HUNDRED}, evaluate.every: {HUNDRED}, "
         f"evaluate.episodes: {HUNDRED}}}",
         "10000 variants",
+    ),
+    "large settings in many variants": (
+        TABULAR + f"environment.initial: {LARGE}\nsweep: {{{TWO_AXES}}}",
+        "2000000 values",
+    ),
+    "a large value in many cells": (
+        TABULAR + f"sweep: {{environment.initial: [{LARGE}], {TWO_AXES}}}",
+        "2000000 values",
+    ),
+    "a large value in many grids": (
+        TABULAR + f"sweep: {[{}] * 10_000}\nsweep.environment.initial: [{LARGE}]",
+        "2000000 values",
     ),
     "trials": (TABULAR + "seeds: 1e12", "1000000 trials"),
     "network": (
