@@ -35,7 +35,11 @@ public:
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    add_leaf(tag == "?" ? Value::plain(text) : Value(text), mark, anchor);
+    if (tag == "tag:yaml.org,2002:null") {
+      add_leaf({}, mark, anchor);
+    } else {
+      add_leaf(tag == "?" ? Value::plain(text) : Value(text), mark, anchor);
+    }
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

@@ -26,8 +26,11 @@ void emit_text(YAML::Emitter& out, const std::string& text, bool guarded) {
 }
 
 void emit(YAML::Emitter& out, const Value& value, bool is_inline) {
-  if (value.is_nothing()) {
+  if (value.is_nothing() && is_inline) {
     out << YAML::Null;
+  } else if (value.is_nothing()) {
+    // `~` would read back as a name, and the emitter cannot leave a value out.
+    out << YAML::SecondaryTag("null") << "";
   } else if (value.is_scalar()) {
     emit_text(out, value.as_text(), !is_inline && value.type() == Value::Type::text);
   } else {

@@ -96,6 +96,12 @@ TEST_CASE("names stay text as typed, also through YAML and back") {
   CHECK(io::to_yaml(Value::list(typed)) == "[\"no\", \"on\", \"null\", \"011\", \"1e3\", \"~\"]\n");
 }
 
+TEST_CASE("an empty value is still empty through YAML and back") {
+  const Value written = yaml("a:\nb: {c: , d: ~}\ne:\n  -\n  - 1\n");
+  CHECK(written["b"]["c"].is_nothing());
+  CHECK(yaml(io::to_yaml(written)) == written);
+}
+
 TEST_CASE("a key given twice names both lines") {
   CHECK_THROWS_WITH(yaml("a: 1\nb: 2\na: 3\n"),
                     "a.yaml:3: the key 'a' is given twice, here and at a.yaml:1. Keep one.");
