@@ -58,14 +58,18 @@ std::string find_experiment(const std::string& file_or_name) {
     return file_or_name;
   }
   std::vector<std::string> names;
+  std::string meant = file_or_name;
   for (const auto& [name, file] : shipped_experiments()) {
     if (name == file_or_name) {
       return file;
     }
     names.push_back(name);
+    if (file.stem() == fs::path(file_or_name).stem()) {
+      meant = name;
+    }
   }
   throw InputError(fmt::format("{}: is neither a file nor a shipped experiment. {}", file_or_name,
-                               suggest(fs::path(file_or_name).stem().string(), names)));
+                               suggest(meant, names)));
 }
 
 Command experiments_command() {

@@ -18,7 +18,7 @@ Value named(const std::string& path, Value value) { return Value().append(path, 
 
 void check_range(const Value& given, double number, const Parameter& declared) {
   if (std::isfinite(number) && number >= declared.minimum && number <= declared.maximum &&
-      !(declared.excludes_minimum && number == declared.minimum)) {
+      (!declared.excludes_minimum || number > declared.minimum)) {
     return;
   }
   std::string range = "finite";

@@ -88,7 +88,7 @@ std::string check_in(const config::Variant& fixture, const Description& plugin,
   int status = 0;
   waitpid(child, &status, 0);
   const int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : fails;
-  const std::string reason = reason_for(status, scratch);
+  std::string reason = reason_for(status, scratch);
 
   std::string last;
   std::ifstream checks(scratch + "/checks");
