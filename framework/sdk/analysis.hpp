@@ -34,8 +34,8 @@ public:
 
   /// An action for each state of the model, from a `policy` parameter: an earlier analysis's key,
   /// a file, or, for nothing, the controller. Empty if the controller reads more than the model
-  /// holds. Only inside the target may a file leave a state out, which gives its holding action
-  /// or `no_action`.
+  /// holds. A file may leave out a state with nothing to choose, and one inside the target, which
+  /// gets its holding action or `no_action`.
   virtual std::optional<std::vector<Action>> policy(const Value& source) = 0;
   /// Lets later analyses name this one as their `policy`.
   virtual void offer_policy(std::vector<Action> actions) = 0;
