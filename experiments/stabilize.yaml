@@ -1,4 +1,4 @@
-# Learns a controller for your machine, and proves that it works:
+# Learn a controller for a machine of your own, and prove that it works.
 #
 #   qloom run experiments/stabilize.yaml environment.model=machine.csv environment.target=X3
 #

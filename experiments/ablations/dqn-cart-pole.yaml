@@ -1,4 +1,5 @@
-# DQN's components on the cart-pole. The score is the mean, over training, of the greedy return.
+# What each of DQN's components is worth on the cart-pole.
+# The score is the mean, over training, of the greedy return.
 include: [../../configs/learners/dqn-components.yaml]
 environment: cart-pole
 train: {steps: 40000}

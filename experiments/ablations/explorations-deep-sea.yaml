@@ -1,5 +1,5 @@
-# Steps until the greedy policy finds the treasure, which one path in 2^size does.
-# An episode takes `size` steps.
+# All explorations compared on deep sea, where one path in 2^size finds the treasure.
+# The score is the steps until the greedy policy finds it. An episode takes `size` steps.
 include: [../../configs/explorations/all.yaml]
 environment: deep-sea
 learner: tabular-q

@@ -1,5 +1,6 @@
-# Steps until the greedy policy is within 5% of the optimal value, on grids that pay only at the
-# goal. Each seed draws its own walls.
+# All explorations compared on random grids that pay only at the goal.
+# The score is the steps until the greedy policy is within 5% of the optimal value. Each seed draws
+# its own walls.
 include: [../../configs/explorations/all.yaml]
 environment: {plugin: taxi-grid, size: 10}
 learner: tabular-q

@@ -1,5 +1,5 @@
-# Tune a low-pass filter to 1 kHz and Q = 0.7071 from any choice of parts. The automaton follows the
-# stages of the design.
+# Tune a low-pass filter to 1 kHz and Q = 0.7071 from any choice of parts.
+# The automaton follows the stages of the design.
 environment: circuit-design
 learner: {plugin: tabular-q, discount: 0.95}
 train: {steps: 1000000}

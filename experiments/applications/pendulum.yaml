@@ -1,5 +1,6 @@
-# Swing a rod up, balance it, then hold it 0.2 rad off upright. The stage automaton runs inside the
-# environment, and `environment.stage` in episodes.csv says how far each episode got (3: accepted).
+# Swing a rod up, balance it, then hold it 0.2 rad off upright.
+# The stage automaton runs inside the environment, and `environment.stage` in episodes.csv says how
+# far each episode got (3: accepted).
 environment: pendulum
 learner:
   plugin: dqn

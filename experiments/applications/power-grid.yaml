@@ -1,4 +1,5 @@
-# A robot keeps three components working. The automaton follows its two modes.
+# A robot patrols a power grid and keeps three components working.
+# The automaton follows its two modes.
 environment: power-grid
 learner: {plugin: tabular-q, discount: 0.95}
 train: {steps: 1000000}

@@ -1,4 +1,5 @@
-# Raise accuracy and precision from 50 and 40. The automaton follows the stages of calibration.
+# Calibrate a sensor, whose accuracy and precision start at 50 and 40.
+# The automaton follows the stages of calibration.
 environment: sensor-calibration
 learner: {plugin: tabular-q, discount: 0.95}
 train: {steps: 500000}

@@ -1,4 +1,4 @@
-# Gymnasium's toy text tasks have transition tables, so `evaluation.gap` is exact.
+# Gymnasium's FrozenLake, Taxi and CliffWalking, with exact gaps from their transition tables.
 # Add environment.python=PATH if Gymnasium is not installed for `python3`.
 environment: {plugin: gymnasium}
 learner: {plugin: tabular-q, discount: 0.99}

@@ -1,6 +1,7 @@
-# A model in PRISM's explicit files. The quickest way is the motorway (79/30 steps), and the cheapest
-# in hours and tolls is the lane (28/9). The learner is told to keep the cost low, and its closed
-# loop is written out for Storm and Graphviz.
+# A courier's quickest and cheapest routes, from a model in PRISM's explicit files.
+# The quickest way is the motorway (79/30 steps), and the cheapest in hours and tolls is the lane
+# (28/9). The learner is told to keep the cost low, and its closed loop is written out for Storm and
+# Graphviz.
 environment:
   plugin: pfsm
   model: ../../configs/models/courier.tra

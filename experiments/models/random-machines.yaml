@@ -1,5 +1,5 @@
-# How far a fixed budget of steps goes as a random machine grows. Some actions are not legal, and
-# only one holds the target.
+# How far a fixed budget of steps goes as a random machine grows.
+# Some actions are not legal, and only one holds the target.
 environment:
   plugin: pfsm
   random: {states: 50, actions: 4, legal: 0.7, holding: 1}

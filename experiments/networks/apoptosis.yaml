@@ -1,5 +1,6 @@
-# Three nodes and one input. The state 011 can be reached with probability one and held, but no
-# controller bounds the number of steps.
+# Stabilize a Boolean network of apoptosis, with three nodes and one input.
+# The state 011 can be reached with probability one and held, but no controller bounds the number of
+# steps.
 environment:
   plugin: boolean-network
   model: ../../configs/models/networks/apoptosis3.bn

@@ -1,5 +1,5 @@
-# Keep WNT5A (g324901) off in gym-PBN's 28-gene melanoma network by flipping pirin (g234237) or not.
-# The network is not part of this project. Give its BoolNet file on the command line:
+# Keep WNT5A off in gym-PBN's 28-gene melanoma network, whose file you supply.
+# The agent flips pirin (g234237) or not; WNT5A is g324901. Give the BoolNet file on the command line:
 #   qloom run experiments/networks/melanoma28.yaml environment.model=PATH/melanoma28.bn
 # With these rewards, a return is the number of steps out of 100 with WNT5A off.
 environment:

@@ -1,5 +1,6 @@
-# A 28-gene T-cell receptor network with three inputs. The least expected number of steps is
-# 10.259736. The constant input 011 attains it, so this shows that DQN runs, not that it learns well.
+# DQN on a 28-gene T-cell receptor network with three inputs.
+# The least expected number of steps is 10.259736. The constant input 011 attains it, so this shows
+# that DQN runs, not that it learns well.
 include: [../../configs/learners/dqn.yaml]
 environment:
   plugin: boolean-network

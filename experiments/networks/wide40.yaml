@@ -1,5 +1,5 @@
-# 2^40 states, of which only x1..x8 matter. The agent is not told which.
-# The least expected number of steps is 7.783563; random play takes 131.
+# DQN on a Boolean network of 2^40 states, in which only 8 of the 40 nodes matter.
+# The agent is not told which. The least expected number of steps is 7.783563; random play takes 131.
 include: [../../configs/learners/dqn.yaml]
 environment:
   plugin: boolean-network

@@ -1,4 +1,5 @@
-# Deep sea, where a random agent finds the reward once in 2^size episodes. Solved, it returns 0.99.
+# Both modes of preference-mip on deep sea, beside epsilon-greedy and optimistic values.
+# A random agent finds the reward once in 2^size episodes. Solved, it returns 0.99.
 environment: {plugin: deep-sea}
 learner: tabular-q
 train: {episodes: 5000}

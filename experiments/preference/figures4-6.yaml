@@ -1,5 +1,6 @@
-# Figures 4 to 6: trade-off curves on three sizes of grid, four seeds each. As in the paper, a seed
-# draws the walls, the policy and the start distribution. The horizon is ours.
+# The preference paper's Figures 4 to 6: trade-off curves on three sizes of grid.
+# As in the paper, each of four seeds draws the walls, the policy and the start distribution. The
+# horizon is ours.
 environment: {plugin: taxi-grid, initial: random}
 analyses:
   tradeoff: &curves {horizon: 50, policy: random}

@@ -1,5 +1,6 @@
-# Steps to 95% of the optimal value on random 10x10 grids, beside epsilon-greedy's schedules.
-# `base` is its default: from 1 to 0.05 over half of the training.
+# Both modes of preference-mip on random 10x10 grids, beside six schedules of epsilon-greedy.
+# The score is the steps to 95% of the optimal value. `base` is the default schedule: from 1 to 0.05
+# over half of the training.
 environment: {plugin: taxi-grid, size: 10}
 learner: tabular-q
 train: {steps: 40000}

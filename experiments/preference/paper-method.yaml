@@ -1,5 +1,6 @@
-# The paper's method whole: Q-learning explores at the trade-off point, and CBC solves the
-# mixed-integer program behind every point of every curve. The adaptive network is recorded.
+# The preference paper's method whole: Q-learning explores at the trade-off point that CBC finds.
+# CBC solves the mixed-integer program behind every point of every curve. The adaptive network is
+# recorded.
 environment: {plugin: taxi-grid, size: 5, initial: random}
 learner: tabular-q
 exploration:

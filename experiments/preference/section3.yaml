@@ -1,4 +1,5 @@
-# The paper's worked example. Both methods give 0.76886875; each table is an optimum like Table IV.
+# The preference paper's worked example, solved by both methods.
+# Both give 0.76886875; each table is an optimum like Table IV.
 environment:
   plugin: pfsm
   model: ../../configs/models/section3.yaml

@@ -1,5 +1,6 @@
-# The 2x2 taxi under the paper's policy. PE-matrix.csv is Table I at the paper's ε = 0.6, and the
-# five analyses are its preferences. The goal does not end the episode.
+# The preference paper's Table I and its five preferences, on the 2x2 taxi.
+# PE-matrix.csv is Table I, under the paper's policy and its ε = 0.6. The goal does not end the
+# episode.
 environment:
   plugin: pfsm
   model: ../../configs/models/taxi-2x2.yaml

@@ -1,5 +1,6 @@
-# Example 1 of Tian, Su and Hou (2024), doi:10.3389/fncom.2024.1385047, with Algorithm 1.
-# Settings marked "paper" are stated there; docs/stabilization.md explains the others.
+# The stabilization paper's Example 1, learned with its Algorithm 1 and then proved.
+# Tian, Su and Hou (2024), doi:10.3389/fncom.2024.1385047. Settings marked "paper" are stated there;
+# docs/stabilization.md explains the others.
 environment:
   plugin: pfsm
   model: ../../configs/models/example1.csv

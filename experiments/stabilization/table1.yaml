@@ -1,5 +1,6 @@
-# Checks the controller in Table 1 of Tian, Su and Hou (2024), doi:10.3389/fncom.2024.1385047,
-# beside the controller with the least expected steps and the one with the best worst case.
+# Check the controller in the stabilization paper's Table 1, beside the optimal ones.
+# Those have the least expected steps and the best worst case. The paper is Tian, Su and Hou (2024),
+# doi:10.3389/fncom.2024.1385047.
 environment:
   plugin: pfsm
   model: ../../configs/models/example1.csv

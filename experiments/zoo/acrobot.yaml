@@ -1,4 +1,5 @@
-# RL Baselines3 Zoo's DQN settings for Acrobot-v1. The Zoo's one run scored -76.6.
+# RL Baselines3 Zoo's DQN settings for Acrobot-v1.
+# The Zoo's one run scored -76.6.
 include: [../../configs/learners/zoo-dqn.yaml]
 environment: acrobot
 learner:

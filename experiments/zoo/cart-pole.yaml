@@ -1,4 +1,5 @@
-# RL Baselines3 Zoo's DQN settings for CartPole-v1. The Zoo's one run scored 500.
+# RL Baselines3 Zoo's DQN settings for CartPole-v1.
+# The Zoo's one run scored 500.
 include: [../../configs/learners/zoo-dqn.yaml]
 environment: cart-pole
 learner:

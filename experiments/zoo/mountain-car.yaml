@@ -1,4 +1,5 @@
-# RL Baselines3 Zoo's DQN settings for MountainCar-v0. The Zoo's one run scored -100.8.
+# RL Baselines3 Zoo's DQN settings for MountainCar-v0.
+# The Zoo's one run scored -100.8.
 include: [../../configs/learners/zoo-dqn.yaml]
 environment: mountain-car
 learner:

@@ -32,7 +32,14 @@ int run_named(const std::vector<std::string>& words) {
     print_overview(stderr, commands);
     return status_bad_input;
   }
-  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+  if (words[0] == "help" && words.size() > 1 && words[1] != "help") {
+    std::vector<std::string> asked(words.begin() + 1, words.end());
+    asked.emplace_back("--help");
+    return run_named(asked);
+  }
+  const bool asks_for_help = words.back() == "--help" || words.back() == "-h";
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help" ||
+      (words[0] == "plugin" && words.size() == 2 && asks_for_help)) {
     print_overview(stdout, commands);
     return status_done;
   }

@@ -26,20 +26,12 @@ std::map<std::string, fs::path> shipped_experiments() {
   return found;
 }
 
-/// The first sentence of the comment that opens the file.
+/// Each file opens with a comment whose first line stands alone.
 std::string summary_of(const fs::path& file) {
   std::ifstream lines(file);
-  std::string comment;
-  for (std::string line; std::getline(lines, line) && line.starts_with("# ");) {
-    comment += line.substr(2) + ' ';
-  }
-  for (std::size_t end = 0; end + 2 < comment.size(); ++end) {
-    const bool is_stop = comment[end] == '.' || comment[end] == '?';
-    if (is_stop && comment[end + 1] == ' ' && std::isupper(comment[end + 2] & 0x7F) != 0) {
-      return comment.substr(0, end + 1);
-    }
-  }
-  return comment.substr(0, comment.size() - 1);
+  std::string line;
+  std::getline(lines, line);
+  return line.starts_with("# ") ? line.substr(2) : "";
 }
 
 int list_experiments(const Arguments& /*arguments*/) {
@@ -57,19 +49,21 @@ std::string find_experiment(const std::string& file_or_name) {
   if (fs::exists(file_or_name, unreadable) && !fs::is_directory(file_or_name)) {
     return file_or_name;
   }
+  const std::string stem = fs::path(file_or_name).stem();
+  std::string meant = stem;
   std::vector<std::string> names;
-  std::string meant = file_or_name;
   for (const auto& [name, file] : shipped_experiments()) {
     if (name == file_or_name) {
       return file;
     }
     names.push_back(name);
-    if (file.stem() == fs::path(file_or_name).stem()) {
+    if (file.stem() == stem) {
       meant = name;
     }
   }
+  const std::string guess = suggest(meant, names);
   throw InputError(fmt::format("{}: is neither a file nor a shipped experiment. {}", file_or_name,
-                               suggest(meant, names)));
+                               guess.ends_with('?') ? guess : "`qloom experiments` lists those."));
 }
 
 Command experiments_command() {
