@@ -2,6 +2,8 @@
 
 #include "qloom/cli/commands.hpp"
 #include "qloom/io/json.hpp"
+#include "qloom/loader/tree.hpp"
+#include "qloom/report/early_check.hpp"
 #include "qloom/report/report.hpp"
 #include "qloom/report/settings.hpp"
 #include "qloom/study/signals.hpp"
@@ -46,6 +48,30 @@ void read_launcher(const Arguments& arguments, const config::Experiment& experim
   }
 }
 
+/// A command line that removes the learner or an analysis need not also change the file's metric.
+void settle_report(config::Experiment& experiment, const Value& overrides) try {
+  std::vector<const Value*> configs;
+  configs.reserve(experiment.variants.size());
+  for (const config::Variant& variant : experiment.variants) {
+    configs.push_back(&variant.config);
+  }
+  report::check_before_training(experiment.report, configs);
+} catch (const InputError&) {
+  const auto changes = [&](std::string_view key) {
+    return std::ranges::any_of(overrides.items(), [&](const Value& change) {
+      return loader::is_under(change.key(), key);
+    });
+  };
+  const bool drops_learner =
+      changes("learner") && experiment.variants.front().config["learner"].is_nothing();
+  if (changes("report") || !(drops_learner || changes("analyses"))) {
+    throw;
+  }
+  fmt::print(stderr, "This run does not measure what `report` names, so it shows the default.\n");
+  experiment.report.erase("metric");
+  experiment.report.erase("curve");
+}
+
 int exit_status(const std::vector<Value>& trials) {
   const auto any = [&](auto holds) { return std::ranges::any_of(trials, holds); };
   if (any([](const Value& trial) { return trial.find("bad_input") != nullptr; })) {
@@ -87,8 +113,8 @@ int conduct(const config::Draft& draft, const Arguments& arguments,
                          .keep_finished = arguments.has("keep-finished"),
                          .trained_folder = trained_folder};
   loader::Catalog catalog = loader::Catalog::installed(draft.plugin_path());
-  const config::Experiment experiment =
-      draft.resolve(catalog, declared_parameters<report::Settings>());
+  config::Experiment experiment = draft.resolve(catalog, declared_parameters<report::Settings>());
+  settle_report(experiment, draft.overrides());
   read_launcher(arguments, experiment, options);
   study::Study study(experiment, std::move(catalog), options);
   const study::Outcome outcome = study.run();

@@ -36,6 +36,10 @@ def variants(qloom, text, *arguments):
         ("ablate: {x: {environment.target: X33}}", "unknown state or label 'X33'"),
         ("include: [absent.yaml]", "there is no file"),
         ("trial: {time_limit: 0}", "must be above 0"),
+        ("report: {metric: evaluation.mean_retrun}", "Did you mean 'evaluation.mean_return'?"),
+        ("report: {metric: analyses.closed-loop.gap}", "no trial will have"),
+        ("report: {metric: steps_to_threshold}", "needs a value for report.threshold"),
+        ("report: {curve: trainig.return}", "Did you mean 'training.return'?"),
     ],
 )
 def test_bad_input_names_file_line_and_remedy_before_anything_runs(qloom, line, expected):
@@ -147,6 +151,17 @@ def test_an_analysis_can_be_renamed_or_removed(qloom):
     text = TABULAR + "analyses: {stabilizability: , best: {plugin: optimal-control}}\n"
     assert list(qloom.run(text).trial["analyses"]) == ["stabilizability", "best"]
     assert list(qloom.run(text, "analyses.stabilizability=false").trial["analyses"]) == ["best"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "removal"),
+    [("analyses.optimal-control.value", "analyses=[stabilizability]"), ("area", "learner=null")],
+)
+def test_removing_what_the_metric_names_falls_back_to_the_default(qloom, metric, removal):
+    text = TABULAR + f"analyses: [optimal-control]\nreport: {{metric: {metric}}}\n"
+    assert qloom.run(text).err == ""
+    assert "shows the default" in qloom.run(text, removal).err
+    assert "report.metric" in qloom.run(text, removal, f"report.metric={metric}", status=2).err
 
 
 def test_the_resolved_config_repeats_its_trial(qloom):
