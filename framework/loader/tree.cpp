@@ -170,9 +170,15 @@ void Tree::check_need(Need need, const config::Use& plugin, const Location& wher
   } else {
     return;
   }
+  const std::vector<Parameter>& parameters =
+      workshop_.catalog.entries().at(environment_name_).description.parameters;
+  const bool takes_target = std::ranges::count(parameters, "target", &Parameter::name) > 0;
+  const char* remedy = need == Need::target && takes_target
+                           ? "Set environment.target, in the file or on the command line"
+                           : "Change one of the two";
   throw UnmetNeed(where, fmt::format("{} ({}) needs {}, which the environment ({}) does not have "
-                                     "as it is set up. Change one of the two.",
-                                     plugin.path, plugin.name, lacking, environment_name_));
+                                     "as it is set up. {}.",
+                                     plugin.path, plugin.name, lacking, environment_name_, remedy));
 }
 
 Tree::Node* Tree::find(std::string_view path) const {

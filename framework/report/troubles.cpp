@@ -86,7 +86,8 @@ constexpr Kind kinds[] = {
      [](const Variant&, const Trial& trial) {
        Texts unmet = trial.unmet;
        std::erase_if(unmet, [&](const std::string& text) {
-         return trial.reason.find(text) != std::string::npos;
+         return trial.reason.find(text) != std::string::npos ||
+                (!trial.reason.empty() && text.ends_with(trial.reason));
        });
        return unmet;
      }},

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <set>
 
 namespace qloom::study {
 
@@ -23,6 +24,7 @@ struct Progress::Bar {
                                 option::ShowElapsedTime{true},
                                 option::ShowRemainingTime{true},
                                 option::Stream{std::cerr}};
+  std::set<std::string> reasons_told;
 };
 
 std::string describe_failure(const Value& result) {
@@ -49,7 +51,12 @@ void Progress::finish(std::size_t trial, const Value& result) {
   finished_ += 1;
   if (result["status"] == Value("failed")) {
     failed_ += 1;
-    say(describe_failure(result));
+    // A log gets every failure. A screen gets each reason once, unless the verdict follows at once.
+    const bool is_screen = bar_ && isatty(STDOUT_FILENO) != 0;
+    if (!is_screen ||
+        (finished_ < trials_ && bar_->reasons_told.insert(result["reason"].as_text()).second)) {
+      say(describe_failure(result));
+    }
   }
   draw();
 }

@@ -15,6 +15,13 @@
 namespace qloom::study {
 namespace {
 
+Location location_of(const Value& config, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  const Value& entry = config[path.substr(0, dot)];
+  return dot == std::string_view::npos ? entry.location()
+                                       : location_of(entry, path.substr(dot + 1));
+}
+
 class Worker final : private trial::Supervisor {
 public:
   void serve() {
@@ -37,8 +44,7 @@ private:
     channel_.send(Reply{Reply::Kind::dependencies, dependencies});
 
     for (const config::Use& plugin : variant.plugins) {
-      const Value& section = variant.config[plugin.path.substr(0, plugin.path.find('.'))];
-      composition.tree().check_needs(plugin, section.location());
+      composition.tree().check_needs(plugin, location_of(variant.config, plugin.path));
     }
     if (request.kind == Request::Kind::check) {
       composition.build_agent();

@@ -196,6 +196,31 @@ def test_an_unmet_need_is_refused_naming_both_sides(qloom):
         assert "(cart-pole)" in error
 
 
+def test_a_missing_target_is_asked_for_by_its_key(qloom):
+    error = qloom("run", "stabilize", f"environment.model={EXAMPLE1}", status=2).err
+    assert "stabilize.yaml:" in error
+    assert "Set environment.target" in error
+
+
+def test_a_refusal_is_not_repeated_as_an_unmet_requirement(qloom):
+    qloom.write("swap.csv", "state,action,next,probability\nA,go,B,1\nB,go,A,1\n")
+    changes = ["environment.model=swap.csv", "environment.target=A"]
+    verdict = qloom("run", "stabilize", *changes, status=3).out
+    assert "Refused: " in verdict
+    assert "Unmet requirement" not in verdict
+
+
+def test_a_screen_shows_a_lone_failure_once(qloom):
+    qloom.write("experiment.yaml", WITH_THIRD_PARTY)
+    reader, terminal = pty.openpty()
+    fault = "exploration={plugin: faulty, fault: throws, in_seed: 0}"
+    command = [PROGRAM, "run", "experiment.yaml", fault]
+    subprocess.run(command, cwd=qloom.cwd, stdout=terminal, stderr=terminal, check=False)
+    os.close(terminal)
+    assert os.read(reader, 10_000).count(b"a thread snapped") == 1
+    os.close(reader)
+
+
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_none(qloom):
     assert qloom.run(TABULAR).err == ""
     reader, terminal = pty.openpty()
