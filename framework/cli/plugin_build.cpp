@@ -1,7 +1,7 @@
 #include "qloom/cli/commands.hpp"
 #include "qloom/io/files.hpp"
+#include "qloom/io/spawn.hpp"
 #include "qloom/loader/catalog.hpp"
-#include "qloom/study/spawn.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ fs::path own_tools() {
 
 /// Its output goes to standard error.
 bool succeeds(std::vector<std::string> words) {
-  return study::wait_for(study::spawn(
+  return io::wait_for(io::spawn(
              {.words = std::move(words), .redirections = {{STDERR_FILENO, STDOUT_FILENO}}})) == 0;
 }
 

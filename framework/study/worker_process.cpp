@@ -1,7 +1,7 @@
 #include "qloom/study/worker_process.hpp"
 
+#include "qloom/io/spawn.hpp"
 #include "qloom/loader/library.hpp"
-#include "qloom/study/spawn.hpp"
 #include "qloom/study/worker.hpp"
 
 #include <fmt/format.h>
@@ -25,7 +25,7 @@ WorkerProcess::WorkerProcess() {
   channel_.emplace(sockets[0]);
   const Channel far_end(sockets[1]);
 
-  process_ = spawn({
+  process_ = io::spawn({
       .words = {loader::program_path(), worker_command},
       // By this name it is the running build, even if the program's file has been replaced.
       .file = "/proc/self/exe",
@@ -45,7 +45,7 @@ void WorkerProcess::signal(int number) const { kill(process_, number); }
 
 int WorkerProcess::wait() {
   channel_.reset();
-  return wait_for(std::exchange(process_, 0));
+  return io::wait_for(std::exchange(process_, 0));
 }
 
 std::string describe_end(int status) {

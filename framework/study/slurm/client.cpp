@@ -1,7 +1,7 @@
 #include "qloom/study/slurm/client.hpp"
 
 #include "qloom/io/files.hpp"
-#include "qloom/study/spawn.hpp"
+#include "qloom/io/spawn.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -51,11 +51,11 @@ std::string run(const std::vector<std::string>& words) try {
   const Capture output;
   const Capture errors;
   // Ctrl-C must not cut a submission short.
-  const int status =
-      wait_for(spawn({.words = words,
-                      .redirections = {{output.file, STDOUT_FILENO}, {errors.file, STDERR_FILENO}},
-                      .environment = plain_environment(),
-                      .has_own_group = true}));
+  const int status = io::wait_for(
+      io::spawn({.words = words,
+                 .redirections = {{output.file, STDOUT_FILENO}, {errors.file, STDERR_FILENO}},
+                 .environment = plain_environment(),
+                 .has_own_group = true}));
   const std::string said = errors.text();
   if (status != 0) {
     throw CommandError(fmt::format("{} failed: {}", words.front(), said));

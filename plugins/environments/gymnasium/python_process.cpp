@@ -1,9 +1,9 @@
 #include "python_process.hpp"
 
-#include <fcntl.h>
+#include <qloom/io/spawn.hpp>
+
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,30 +25,16 @@ constexpr const char* bridge =
 constexpr int bridge_channel = 3;
 constexpr std::size_t header_size = 1 + sizeof(std::uint64_t);
 
-/// Returns 0, or why it failed as an errno.
-int spawn(const std::string& interpreter, int channel, pid_t& child) {
+pid_t start_bridge(const std::string& interpreter, int channel) {
   // The first setting of a name counts. This one makes the order of Python's sets repeat.
-  std::vector<const char*> variables{"PYTHONHASHSEED=0"};
+  std::vector<std::string> variables{"PYTHONHASHSEED=0"};
   for (char* const* variable = environ; *variable != nullptr; ++variable) {
-    variables.push_back(*variable);
+    variables.emplace_back(*variable);
   }
-  variables.push_back(nullptr);
-  std::array<const char*, 5> arguments{interpreter.c_str(), "-u", "-c", bridge, nullptr};
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, channel, bridge_channel);
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  const int error =
-      posix_spawnp(&child, interpreter.c_str(), &files, &attributes,
-                   const_cast<char**>(arguments.data()), const_cast<char**>(variables.data()));
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+  return io::spawn({.words = {interpreter, "-u", "-c", bridge},
+                    .redirections = {{channel, bridge_channel}, {STDERR_FILENO, STDOUT_FILENO}},
+                    .environment = std::move(variables),
+                    .has_own_group = true});
 }
 
 } // namespace
@@ -58,13 +44,15 @@ PythonProcess::PythonProcess(const std::string& interpreter) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "socketpair");
   }
-  const int error = spawn(interpreter, ends[1], child_);
-  close(ends[1]);
-  if (error != 0) {
+  try {
+    child_ = start_bridge(interpreter, ends[1]);
+  } catch (const std::system_error& error) {
     close(ends[0]);
+    close(ends[1]);
     throw PythonError(fmt::format("'{}' cannot be run: {}. Name an interpreter under `python`.",
-                                  interpreter, std::generic_category().message(error)));
+                                  interpreter, error.code().message()));
   }
+  close(ends[1]);
   socket_ = ends[0];
 }
 
@@ -121,9 +109,7 @@ int PythonProcess::finish() {
   TEMP_FAILURE_RETRY(poll(&hangup, 1, grace_milliseconds));
   const pid_t child = std::exchange(child_, 0);
   kill(-child, SIGKILL);
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  return status;
+  return io::wait_for(child);
 }
 
 void PythonProcess::fail_ended() {

@@ -1,13 +1,14 @@
-#include "qloom/study/spawn.hpp"
+#include "qloom/io/spawn.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <system_error>
 
-namespace qloom::study {
+namespace qloom::io {
 namespace {
 
 std::vector<char*> as_c_list(std::vector<std::string>& texts) {
@@ -47,8 +48,8 @@ pid_t spawn(Spawn program) {
 
 int wait_for(pid_t process) {
   int status = 0;
-  waitpid(process, &status, 0);
+  TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
   return status;
 }
 
-} // namespace qloom::study
+} // namespace qloom::io

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace qloom::study {
+namespace qloom::io {
 
 /// A program to start. No shell sees its words, and its standard input is empty.
 struct Spawn {
@@ -27,4 +27,4 @@ pid_t spawn(Spawn program);
 /// Returns the `waitpid` status.
 int wait_for(pid_t process);
 
-} // namespace qloom::study
+} // namespace qloom::io
