@@ -1,11 +1,11 @@
 // The bonus of MBIE-EB: Strehl and Littman, J. Comput. Syst. Sci. 74, 1309 (2008).
 #include <qloom/mdp/count_model.hpp>
 #include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/exploring.hpp>
 #include <qloom/sdk/plugin.hpp>
 
 #include <array>
 #include <cmath>
-#include <utility>
 
 namespace {
 
@@ -32,12 +32,10 @@ public:
 
   CountBonus(const Parameters& parameters, Context& context)
       : parameters_(parameters), clock_(context.clock()), random_(context.random()),
-        reported_bonus_(context.metric("bonus")), counts_(context.spaces(), false) {}
+        bonuses_(context), counts_(context.spaces(), false) {}
 
   Action select(const Observation& seen, ActionValues& learner) override {
-    return random_.chance(parameters_.epsilon.at(clock_))
-               ? random_.pick(seen.legal)
-               : greedy_action(learner.values(seen), seen.legal, random_);
+    return epsilon_greedy_action(parameters_.epsilon.at(clock_), seen, learner, random_);
   }
 
   double observe(const Transition& transition) override {
@@ -49,16 +47,13 @@ public:
     usual_novelty_ += (novelty - usual_novelty_) / ++steps_;
     const double bonus =
         parameters_.scale.at(clock_) * (novelty - (parameters_.centre ? usual_novelty_ : 0));
-    episode_bonus_ += bonus;
-    if (transition.ends_episode()) {
-      reported_bonus_ = std::exchange(episode_bonus_, 0);
-    }
+    bonuses_.add(bonus, transition);
     return bonus;
   }
 
   void serialize(Archive& archive) override {
     if (archive.scope() == Archive::Scope::everything) {
-      archive(counts_, steps_, usual_novelty_, episode_bonus_);
+      archive(counts_, steps_, usual_novelty_, bonuses_);
     }
   }
 
@@ -66,11 +61,10 @@ private:
   Parameters parameters_;
   const Clock& clock_;
   Random& random_;
-  double& reported_bonus_;
+  BonusTally bonuses_;
   mdp::CountModel counts_;
   double steps_ = 0;
   double usual_novelty_ = 0;
-  double episode_bonus_ = 0;
 };
 
 } // namespace

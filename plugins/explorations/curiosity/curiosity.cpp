@@ -2,10 +2,9 @@
 #include "standardizer.hpp"
 
 #include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/exploring.hpp>
 #include <qloom/sdk/network.hpp>
 #include <qloom/sdk/plugin.hpp>
-
-#include <utility>
 
 namespace qloom::curiosity {
 namespace {
@@ -38,17 +37,14 @@ public:
 
   Curiosity(const Parameters& parameters, Context& context)
       : parameters_(parameters), width_(context.spaces().one_hot ? 0 : context.spaces().features),
-        clock_(context.clock()), random_(context.random()),
-        reported_bonus_(context.metric("bonus")),
+        clock_(context.clock()), random_(context.random()), bonuses_(context),
         predictor_(prepared(parameters.network, parameters.batch_size, context)),
         target_(prepared(parameters.target, 1, context)), usual_features_(width_),
         indices_(parameters.batch_size), features_(parameters.batch_size * width_),
         wanted_(parameters.batch_size * parameters.outputs) {}
 
   Action select(const Observation& seen, ActionValues& learner) override {
-    return random_.chance(parameters_.epsilon.at(clock_))
-               ? random_.pick(seen.legal)
-               : greedy_action(learner.values(seen), seen.legal, random_);
+    return epsilon_greedy_action(parameters_.epsilon.at(clock_), seen, learner, random_);
   }
 
   double observe(const Transition& transition) override {
@@ -62,16 +58,13 @@ public:
     float novelty = 0;
     usual_error_.add({&error, 1}, &novelty);
     const double bonus = parameters_.scale.at(clock_) * novelty;
-    episode_bonus_ += bonus;
-    if (transition.ends_episode()) {
-      reported_bonus_ = std::exchange(episode_bonus_, 0);
-    }
+    bonuses_.add(bonus, transition);
     return bonus;
   }
 
   void serialize(Archive& archive) override {
     if (archive.scope() == Archive::Scope::everything) {
-      archive(usual_features_, usual_error_, steps_, episode_bonus_, indices_, features_, wanted_);
+      archive(usual_features_, usual_error_, steps_, bonuses_, indices_, features_, wanted_);
     }
   }
 
@@ -122,13 +115,12 @@ private:
   std::size_t width_; ///< Of a row of features.
   const Clock& clock_;
   Random& random_;
-  double& reported_bonus_;
+  BonusTally bonuses_;
   Network& predictor_;
   Network& target_;
   Standardizer usual_features_;
   Standardizer usual_error_{1};
   std::uint64_t steps_ = 0;
-  double episode_bonus_ = 0;
 
   // The batch that is being filled.
   std::vector<State> indices_;

@@ -1,4 +1,5 @@
 #include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/exploring.hpp>
 #include <qloom/sdk/plugin.hpp>
 
 namespace {
@@ -21,10 +22,7 @@ public:
 
   Action select(const Observation& seen, ActionValues& learner) override {
     reported_epsilon_ = epsilon_.at(clock_);
-    if (random_.chance(reported_epsilon_)) {
-      return random_.pick(seen.legal);
-    }
-    return greedy_action(learner.values(seen), seen.legal, random_);
+    return epsilon_greedy_action(reported_epsilon_, seen, learner, random_);
   }
 
 private:

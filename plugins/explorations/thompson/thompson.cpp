@@ -5,6 +5,7 @@
 
 #include <qloom/mdp/count_model.hpp>
 #include <qloom/sdk/exploration.hpp>
+#include <qloom/sdk/exploring.hpp>
 #include <qloom/sdk/plugin.hpp>
 
 #include <array>
@@ -57,9 +58,7 @@ public:
 
   Action select(const Observation& seen, ActionValues& learner) override {
     if (follows_learner_) {
-      return random_.chance(parameters_.epsilon)
-                 ? random_.pick(seen.legal)
-                 : greedy_action(learner.values(seen), seen.legal, random_);
+      return epsilon_greedy_action(parameters_.epsilon, seen, learner, random_);
     }
     const State state = counts_.number(seen);
     if (is_stale_ && clock_.steps >= kept_until_) {
