@@ -176,9 +176,6 @@ std::string mistake_in_curve(const Summary& summary) {
 
 std::string mistake_in_metric(const Summary& summary) {
   const std::string& metric = summary.measures.metric;
-  if (metric == threshold_metric && !summary.study.settings.threshold) {
-    return "report.metric: steps_to_threshold needs a value for report.threshold.";
-  }
   if (!summary.study.settings.metric ||
       std::ranges::any_of(summary.rows, [](const Row& row) { return row.scored() > 0; })) {
     return {};

@@ -148,7 +148,6 @@ def test_a_folder_with_no_study_is_refused(qloom, tmp_path):
         ({"metric": "evaluation.mean_retrun"}, "Did you mean 'evaluation.mean_return'?"),
         ({"metric": "mean_return"}, "Did you mean 'evaluation.mean_return'?"),
         ({"metric": "status"}, "not a number"),
-        ({"metric": "steps_to_threshold"}, "needs a value for report.threshold"),
         ({"curve": "evaluation.mean_step"}, "Did you mean 'evaluation.mean_steps'?"),
     ],
 )

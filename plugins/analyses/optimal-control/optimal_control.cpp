@@ -51,7 +51,7 @@ public:
     if (parameters.objective == Objective::cost && task_.model->cost.empty() &&
         cost_sign_of_rewards(task_) == 0) {
       context.reject("objective", "the model has no costs. Give the environment `rewards` files, "
-                                  "or the model a reward column whose numbers have one sign.");
+                                  "or the model a cost column or rewards of one sign.");
     }
     const auto transitions = static_cast<double>(task_.model->next.size());
     if (parameters.objective != Objective::worst_case_steps &&
