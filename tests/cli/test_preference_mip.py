@@ -31,7 +31,7 @@ def test_section_iii_gives_the_papers_value(qloom):
 
 
 def test_table_i_is_the_papers_matrix(qloom):
-    run = qloom.run(EXPERIMENTS / "table1.yaml")
+    run = qloom.run(EXPERIMENTS / "table-i.yaml")
     e = 0.6
     printed = [
         [(1 - e) / 2, (1 - e) / 4, (3 * e + 1) / 4, 0],
