@@ -115,6 +115,9 @@ int conduct(const config::Draft& draft, const Arguments& arguments,
   loader::Catalog catalog = loader::Catalog::installed(draft.plugin_path());
   config::Experiment experiment = draft.resolve(catalog, declared_parameters<report::Settings>());
   settle_report(experiment, draft.overrides());
+  if (!trained_folder.empty()) {
+    experiment.name = "evaluation";
+  }
   read_launcher(arguments, experiment, options);
   study::Study study(experiment, std::move(catalog), options);
   const study::Outcome outcome = study.run();
