@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
+BUILD = Path(os.environ.get("QLOOM_BUILD_DIR", ROOT / "build"))
 PROGRAM = BUILD / "bin" / "qloom"
 
 

@@ -222,6 +222,7 @@ PAST_LIMITS = {
 }
 
 
+@pytest.mark.unsanitized(reason="AddressSanitizer reserves terabytes of address space")
 @pytest.mark.parametrize("case", PAST_LIMITS)
 def test_input_past_a_limit_is_refused_in_little_time_and_memory(qloom, case):
     def cap():

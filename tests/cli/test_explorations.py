@@ -80,6 +80,7 @@ def test_a_bonus_is_learned_and_never_reported(qloom, learner, exploration):
     assert -0.01 <= run.trials[1]["evaluation"]["mean_return"] <= 0.9901
 
 
+@pytest.mark.unsanitized(reason="a long learning run")
 @pytest.mark.parametrize(
     ("exploration", "size", "episodes", "fewest"),
     [("thompson", 20, 5000, 2), ("count-bonus", 12, 10_000, 8), ("curiosity", 12, 10_000, 8)],

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from conftest import BUILD, ROOT
 
+pytestmark = pytest.mark.unsanitized(reason="these plugins are built without the sanitizers")
+
 KINDS = ["environment", "learner", "exploration", "solver", "analysis", "network", "replay"]
 
 

@@ -62,11 +62,13 @@ def test_the_papers_method_calls_the_solver_plugin(qloom):
     assert column(swept, "exploit")[0] == approx(column(solved, "exploit")[0], abs=0.01)
 
 
+@pytest.mark.unsanitized(reason="a long learning run")
 def test_plan_solves_deep_sea(qloom):
     run = train(qloom, {"plugin": "deep-sea", "size": 20}, 100_000, "seeds=10", mode="plan")
     assert sum(trial["evaluation"]["mean_return"] > 0.98 for trial in run.trials) >= 9
 
 
+@pytest.mark.unsanitized(reason="a long learning run")
 def test_plan_learns_grids_in_less_than_half_the_steps_of_random_play(qloom):
     def solved(steps, *arguments):
         grid = {"plugin": "taxi-grid", "size": 10}

@@ -44,6 +44,7 @@ def last_logged_steps(qloom):
     return {folder: int(table[-1]["step"]) for folder, table in tables.items() if table}
 
 
+@pytest.mark.unsanitized(reason="trains for millions of steps")
 @pytest.mark.parametrize("method", METHODS)
 def test_a_study_killed_at_20_random_moments_ends_with_the_same_bytes(qloom, method):
     changes = [*METHODS[method], "seeds=2", "evaluate={every: 100000, episodes: 5}"]

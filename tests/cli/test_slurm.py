@@ -13,6 +13,8 @@ import pytest
 from conftest import BUILD, PROGRAM, Qloom
 from support.cluster import CORES, MAX_ARRAY_SIZE, Cluster, Unavailable, wait_until
 
+pytestmark = pytest.mark.unsanitized(reason="waits minutes for a real Slurm, and races its clock")
+
 PACED = BUILD / "tests" / "plugins" / "paced"
 EXPERIMENT = """
 environment: {plugin: deep-sea, size: 4, deterministic: false}

@@ -2,11 +2,11 @@ import json
 import math
 import subprocess
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import pytest
+from conftest import BUILD
 
-PROBE = Path(__file__).resolve().parents[3] / "build/tests/plugins/environments/probe-environment"
+PROBE = BUILD / "tests/plugins/environments/probe-environment"
 
 
 class Probe:

@@ -29,6 +29,7 @@ def constant_return(states, action, steps):
     return sum(values[name] * state["initial"] for name, state in states.items())
 
 
+@pytest.mark.unsanitized(reason="a long learning run")
 @pytest.mark.parametrize("name", FINITE)
 def test_learning_beats_every_constant_action_and_nears_the_optimum(qloom, probe, name):
     trials = qloom.run(EXPERIMENTS / f"{name}.yaml", "seeds=5", "--jobs", "1").trials

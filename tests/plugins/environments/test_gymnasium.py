@@ -8,8 +8,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-
-PROGRAM = Path(__file__).resolve().parents[3] / "build/bin/qloom"
+from conftest import PROGRAM
 
 MODULE = """
 import os

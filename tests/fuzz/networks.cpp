@@ -1,0 +1,43 @@
+// A BoolNet file, with its inputs, flips, target and starts.
+#include "boolean-network/problem.hpp"
+#include "input.hpp"
+
+#include <cmath>
+
+namespace qloom::fuzz {
+namespace {
+
+/// Takes one step from the state in which every node is off.
+void check_network(const boolean::Network& network) {
+  const boolean::Bits state(network.nodes());
+  boolean::Bits variables(network.nodes() + network.inputs);
+  network.apply(state, network.actions() - 1, variables);
+  for (boolean::Variable node = 0; node < network.nodes(); ++node) {
+    const auto [off, on] = network.chances(node, variables);
+    require(off >= 0 && on >= 0 && std::abs(off + on - 1) < 1e-9);
+  }
+}
+
+} // namespace
+
+void read_input(const Input& input) {
+  if (input.first_ending() != "bn") {
+    return;
+  }
+  const Value settings = input.settings();
+  // Any other text could name a file that is no part of the input.
+  const Value& listed = settings["initial"];
+  const Value initial = input.has("txt")     ? Value(input.path("txt"))
+                        : listed.is_scalar() ? Value::list(listed.as_list())
+                                             : listed;
+  const boolean::Problem problem = boolean::read_problem({.model = {input.path("bn")},
+                                                          .inputs = settings["inputs"],
+                                                          .flips = settings["flips"],
+                                                          .target = settings["target"],
+                                                          .initial = initial});
+  check_network(problem.network);
+  check_network(problem.part(problem.relevant_nodes()).network);
+  require(problem.starts.chances.size() == problem.starts.patterns.size());
+}
+
+} // namespace qloom::fuzz
