@@ -7,7 +7,6 @@ dependencies:
   # Build
   - gxx=15
   - cmake=4
-  - ninja=1.13
   - pkg-config=0.29
   - ccache=4
   - doctest=2.5
@@ -21,11 +20,9 @@ dependencies:
   - zlib=1.3
   - indicators=2.3
   # Report: plotly is here for its plotly.js
-  - inja=3.5
   - plotly=7.1
   # Networks and numerics
   - libtorch=2.10.*=cpu_mkl*
-  - mkl-devel=2025.3
   - eigen=5
   - libhwy=1.4
   # Solvers
