@@ -170,9 +170,10 @@ void Tree::check_need(Need need, const config::Use& plugin, const Location& wher
   } else {
     return;
   }
-  const std::vector<Parameter>& parameters =
-      workshop_.catalog.entries().at(environment_name_).description.parameters;
-  const bool takes_target = std::ranges::count(parameters, "target", &Parameter::name) > 0;
+  const auto entry = workshop_.catalog.entries().find(environment_name_);
+  const bool takes_target =
+      entry != workshop_.catalog.entries().end() &&
+      std::ranges::count(entry->second.description.parameters, "target", &Parameter::name) > 0;
   const char* remedy = need == Need::target && takes_target
                            ? "Set environment.target, in the file or on the command line"
                            : "Change one of the two";
