@@ -160,6 +160,10 @@ Variant resolve_variant(Layers layers, const Changes& changes, const Description
 
 } // namespace
 
+std::string in_variant(const std::string& message, const std::string& variant, std::size_t count) {
+  return count == 1 ? message : fmt::format("{}\n  in the variant '{}'", message, variant);
+}
+
 Draft::Draft(const std::string& file, std::span<const std::string> overrides)
     : file_(file), layers_(read_layers(file)), overrides_(parse_overrides(overrides)) {
   Value assignments = overrides_;
@@ -216,10 +220,7 @@ Experiment Draft::resolve(const Descriptions& descriptions,
     try {
       experiment.variants.push_back(resolve_variant(shared, changes, descriptions, file));
     } catch (const InputError& error) {
-      if (variants.size() == 1) {
-        throw;
-      }
-      throw InputError(fmt::format("{}\n  in the variant '{}'", error.what(), changes.name));
+      throw InputError(in_variant(error.what(), changes.name, variants.size()));
     }
   }
   return experiment;

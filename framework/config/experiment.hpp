@@ -25,6 +25,9 @@ struct Variant {
   void serialize(Archive& archive) { archive(name, config, plugins, files); }
 };
 
+/// An error's message, naming its variant where the experiment has `count` above one.
+std::string in_variant(const std::string& message, const std::string& variant, std::size_t count);
+
 struct Experiment {
   std::string name;
   std::vector<Variant> variants;

@@ -68,10 +68,8 @@ bool Study::check_variants(Pool& pool) {
       }
       fingerprints_[index] = trial::fingerprint(variants[index], dependencies, workshop_);
     } else if (reply.kind == Reply::Kind::rejected) {
-      throw InputError(variants.size() == 1
-                           ? reply.content.as_text()
-                           : fmt::format("{}\n  in the variant '{}'", reply.content.as_text(),
-                                         variants[index].name));
+      throw InputError(
+          config::in_variant(reply.content.as_text(), variants[index].name, variants.size()));
     }
   };
   // A login node may lack the memory or the device that a learner takes.

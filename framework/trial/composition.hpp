@@ -7,11 +7,15 @@
 #include "qloom/sdk/learner.hpp"
 #include "qloom/trial/controller.hpp"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace qloom::trial {
+
+/// The slots that take part in training, in the order in which they are saved and conclude.
+inline constexpr std::array training_slots{"environment", "learner", "exploration"};
 
 /// The plugins of one variant, built for one seed. It starts as the environment alone.
 class Composition {

@@ -50,7 +50,7 @@ Learned store_learned(Composition& composition, const Evaluator& evaluator,
   learned.findings.collect(folder, "environment", [&](Output& output) {
     composition.environment().illustrate(composition.controller(), output);
   });
-  for (const char* root : {"environment", "learner", "exploration"}) {
+  for (const char* root : training_slots) {
     tree.for_each(root, [&](const std::string& path, Component& component) {
       learned.findings.collect(folder, path, [&](Output& output) { component.conclude(output); });
     });

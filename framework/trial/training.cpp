@@ -78,7 +78,7 @@ void Training::write_curves(const std::string& folder) const {
 void Training::serialize(Archive& archive) {
   loader::Tree& tree = composition_.tree();
   archive(clock_, episodes_, log_, evaluator_, tree.warnings());
-  for (const char* root : {"environment", "learner", "exploration"}) {
+  for (const char* root : training_slots) {
     tree.serialize(archive, root);
   }
 }
