@@ -36,6 +36,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include(cmake/QloomLibrary.cmake)
 include(cmake/QloomPlugin.cmake)
+include(cmake/QloomPrecompile.cmake)
 
 # Each library may use only those before it.
 set(QLOOM_PLUGIN_LIBRARIES sdk io statistics expressions mdp checking goals
@@ -43,9 +44,13 @@ set(QLOOM_PLUGIN_LIBRARIES sdk io statistics expressions mdp checking goals
 set(QLOOM_HOST_LIBRARIES config loader trial serve study slurm report conformance cli)
 foreach(library IN LISTS QLOOM_PLUGIN_LIBRARIES QLOOM_HOST_LIBRARIES)
   add_subdirectory(framework/${library})
+  qloom_use_precompiled_headers(qloom_${library})
 endforeach()
 qloom_add_subdirectories(plugins/*/*)
 get_property(plugins GLOBAL PROPERTY QLOOM_PLUGINS)
+foreach(plugin IN LISTS plugins)
+  qloom_use_precompiled_headers(${plugin})
+endforeach()
 add_custom_target(product DEPENDS qloom ${plugins})
 include(cmake/QloomInstall.cmake)
 

@@ -86,7 +86,7 @@ std::string show(const Node& leaf, const std::function<std::string(Action)>& des
   return actions.empty() ? "the first legal action" : fmt::to_string(fmt::join(actions, ", else "));
 }
 
-std::string quoted(std::string_view label) {
+std::string in_quotes(std::string_view label) {
   std::string text = "\"";
   for (const char letter : label) {
     if (letter == '&') {
@@ -142,11 +142,11 @@ Graph Wording::graph(const Tree& tree) const {
 std::string to_dot(const Graph& graph) {
   std::string text = "digraph tree {\n  ordering=out;\n";
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    text += fmt::format("  n{} [label={}{}];\n", i, quoted(graph.nodes[i].name),
+    text += fmt::format("  n{} [label={}{}];\n", i, in_quotes(graph.nodes[i].name),
                         graph.nodes[i].highlighted ? ", shape=box" : "");
   }
   for (const Graph::Edge& edge : graph.frames.front().edges) {
-    text += fmt::format("  n{} -> n{} [label={}];\n", edge.from, edge.to, quoted(edge.label));
+    text += fmt::format("  n{} -> n{} [label={}];\n", edge.from, edge.to, in_quotes(edge.label));
   }
   return text + "}\n";
 }
