@@ -20,11 +20,11 @@ foreach(library IN LISTS QLOOM_PLUGIN_LIBRARIES)
   install(TARGETS qloom_${library} ARCHIVE DESTINATION lib/qloom)
 endforeach()
 
-foreach(folder configs docs examples experiments templates)
+foreach(folder configs docs examples experiments python templates)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/qloom/${folder}
     SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/qloom
-    PATTERN build EXCLUDE PATTERN runs EXCLUDE)
+    PATTERN build EXCLUDE PATTERN runs EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN *.egg-info EXCLUDE)
 endforeach()
 
 # Each file looks for its libraries first in the environment that `./dev install` makes under
