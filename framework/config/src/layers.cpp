@@ -16,10 +16,22 @@ constexpr std::size_t deepest_include = 16;
 constexpr std::size_t max_includes = 256;
 constexpr std::size_t longest_path = 32;
 
+constexpr std::string_view if_a_model =
+    "If this file is a model, name it under `environment.model` in an experiment.";
+
+Value read_document(const fs::path& path) try {
+  return io::read_yaml(path);
+} catch (const InputError& error) {
+  if (path.extension() == ".yaml" || path.extension() == ".yml") {
+    throw;
+  }
+  throw InputError(fmt::format("{} {}", error.what(), if_a_model));
+}
+
 class IncludeReader {
 public:
   void read(const std::string& path) {
-    Value document = io::read_yaml(path);
+    Value document = read_document(path);
     open_.push_back(fs::weakly_canonical(fs::absolute(path)));
     add(std::move(document));
     open_.pop_back();
@@ -27,8 +39,9 @@ public:
 
   void add(Value document) {
     if (!document.is_map()) {
-      document.fail("an experiment must be a map with keys such as 'environment' and 'learner'. "
-                    "If this file is a model, name it under `environment.model` in an experiment.");
+      document.fail(fmt::format(
+          "an experiment must be a map with keys such as 'environment' and 'learner'. {}",
+          if_a_model));
     }
     for (const Value& include : document["include"].as_list()) {
       read(checked_path(include));
