@@ -163,7 +163,8 @@ Estimate Variant::estimate_at(std::string_view path, double confidence) const {
                : Estimate{mean, mean_at(own + "_low"), mean_at(own + "_high")};
   }
   const Estimate found = std::isnan(mean) ? Estimate() : estimate_mean({numbers}, confidence);
-  return {mean, found.low, found.high};
+  // No controller is better than the optimum.
+  return {mean, path == gap_metric ? std::max(found.low, 0.0) : found.low, found.high};
 }
 
 std::size_t Variant::count(Status status) const {

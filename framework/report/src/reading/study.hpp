@@ -13,6 +13,9 @@
 // A study's folder as the report sees it.
 namespace qloom::report {
 
+constexpr std::string_view value_metric = "evaluation.value";
+constexpr std::string_view gap_metric = "evaluation.gap";
+
 using namespace statistics;
 
 enum class Status : std::uint8_t { done, failed, refused, pending };

@@ -5,8 +5,6 @@
 
 namespace qloom::report {
 
-constexpr std::string_view value_metric = "evaluation.value";
-constexpr std::string_view gap_metric = "evaluation.gap";
 constexpr std::string_view area_metric = "area";
 constexpr std::string_view threshold_metric = "steps_to_threshold";
 
