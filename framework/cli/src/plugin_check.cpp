@@ -10,11 +10,7 @@ namespace qloom::cli {
 namespace {
 
 std::vector<std::string> plugins_in(const std::string& project) {
-  std::vector<std::string> names;
-  const loader::Catalog own({project});
-  for (const auto& named : own.entries()) {
-    names.push_back(named.first);
-  }
+  std::vector<std::string> names = keys_of(loader::Catalog({project}).entries());
   if (names.empty()) {
     throw InputError(
         fmt::format("{0}: holds no built plugin. Run `qloom plugin build {0}` first.", project));

@@ -1,7 +1,7 @@
 #include "tune.hpp"
 
 #include "commands.hpp"
-#include "qloom/config/local_paths.hpp"
+#include "qloom/io/yaml.hpp"
 #include "qloom/report/report.hpp"
 #include "qloom/report/scores.hpp"
 #include "qloom/study/halving.hpp"
@@ -84,15 +84,6 @@ std::vector<Halving::Sample> samples_of(const std::vector<report::Scores>& varia
   return samples;
 }
 
-/// A tuned key may name files, and a study stores no path of its machine.
-Value without_folders(Value tree) {
-  if (tree.is_scalar() && tree.as_text().starts_with('/')) {
-    return Value().append(tree.key(), config::without_folders(tree.as_text()));
-  }
-  std::ranges::transform(tree.items(), tree.items().begin(), without_folders);
-  return tree;
-}
-
 /// What the winner's report tells of the search.
 Value record_of(const config::Tuning& tuning, const Halving& halving,
                 const std::vector<report::Scores>& variants) {
@@ -112,7 +103,7 @@ Value record_of(const config::Tuning& tuning, const Halving& halving,
                                 static_cast<double>(scores.size()));
     }
   }
-  return without_folders(
+  return io::without_folders(
       Value::map({{"space", tuning.asked().space}, {"rounds", rounds}, {"standing", standing}}));
 }
 
@@ -166,7 +157,7 @@ int tune(const Order& order) {
     config::Experiment experiment = order.resolve(tuning.settings());
     experiment.report.erase("against");
     experiment.tuning =
-        Value::map({{"settings", asked.settings}, {"space", without_folders(asked.space)}});
+        Value::map({{"settings", asked.settings}, {"space", io::without_folders(asked.space)}});
     return experiment;
   }());
   const std::size_t cells = search.experiment.variants.size() / tuning.settings().size();

@@ -16,14 +16,7 @@ Plant Plant::of(const Context& context) {
 }
 
 mdp::Names Plant::action_names() const {
-  if (legend != nullptr) {
-    return legend->action_names();
-  }
-  mdp::Names names;
-  for (Action action = 0; action < environment.spaces().actions; ++action) {
-    names.intern(environment.action_name(action));
-  }
-  return names;
+  return legend != nullptr ? legend->action_names() : mdp::Names(action_names_of(environment));
 }
 
 std::span<const expressions::Variable> Plant::all_variables() const {

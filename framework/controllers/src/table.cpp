@@ -26,7 +26,7 @@ class TableController final : public PartialController {
 public:
   TableController(io::TableReader& table, const Plant& plant)
       : PartialController(plant), file_(table.location()), has_rows_(table.next()),
-        keys_(keys_of(table, plant)), key_(keys_->words() + 1),
+        keys_(table_keys(table, plant)), key_(keys_->words() + 1),
         numbering_({.key_bytes = bytes_of(key_).size()}) {
     const std::optional<std::size_t> probabilities = probability_column(table, plant);
     read_rows(table, probabilities);

@@ -198,7 +198,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<TableKeys> keys_of(const io::TableReader& table, const Plant& plant) {
+std::unique_ptr<TableKeys> table_keys(const io::TableReader& table, const Plant& plant) {
   const std::optional<std::size_t> column = table.find_column(state_column_names);
   // Programs often have a variable `state`, and their states' names are never numbers.
   if (column && !(variable_named(table.header()[*column], plant.all_variables()) &&

@@ -29,6 +29,6 @@ inline const io::ColumnNames state_column_names{"state", "states"};
 inline const io::ColumnNames action_column_names{"action", "actions", "input", "event", "control"};
 
 /// By the table's header and its first row, at which it stands.
-std::unique_ptr<TableKeys> keys_of(const io::TableReader& table, const Plant& plant);
+std::unique_ptr<TableKeys> table_keys(const io::TableReader& table, const Plant& plant);
 
 } // namespace qloom::controllers

@@ -43,12 +43,8 @@ Expression VocabularyScope::resolve(const Token& token, const Lexer& lexer) {
 }
 
 void VocabularyScope::fail_unknown(const Token& token, const Lexer& lexer) const {
-  std::vector<std::string> known;
-  for (const auto* named : {&vocabulary_.labels, &vocabulary_.formulas}) {
-    for (const auto& entry : *named) {
-      known.push_back(entry.first);
-    }
-  }
+  std::vector<std::string> known = keys_of(vocabulary_.labels);
+  std::ranges::move(keys_of(vocabulary_.formulas), std::back_inserter(known));
   for (const Variable& variable : vocabulary_.variables) {
     known.push_back(variable.name);
   }
@@ -72,10 +68,7 @@ Property read_property(std::string_view text, const Location& origin, const Voca
   if (const auto named = vocabulary.properties.find(name); named != vocabulary.properties.end()) {
     return named->second(scope);
   }
-  std::vector<std::string> known;
-  for (const auto& entry : vocabulary.properties) {
-    known.push_back(entry.first);
-  }
+  const std::vector<std::string> known = keys_of(vocabulary.properties);
   throw InputError(origin,
                    fmt::format("goal: the model has no property '{}'. {}", name,
                                known.empty() ? R"(Write one, such as 'Pmax=? [ F "goal" ]'.)"

@@ -60,13 +60,7 @@ OwnedFiles::OwnedFiles(std::string folder, Recognizer is_unlisted_own)
   is_list_damaged_ = list.is_nothing() && is_taken(folder_ + list_file);
 }
 
-std::vector<std::string> OwnedFiles::listed() const {
-  std::vector<std::string> names;
-  for (const auto& named : digests_) {
-    names.push_back(named.first);
-  }
-  return names;
-}
+std::vector<std::string> OwnedFiles::listed() const { return keys_of(digests_); }
 
 bool OwnedFiles::is_own(const std::string& name) const {
   const fs::path path = fs::path(folder_) / name;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <regex>
 
 namespace qloom::io {
@@ -103,6 +104,14 @@ std::string to_portable_yaml(const Value& value) { return emitted(value, Style::
 
 std::string to_inline_yaml(const Value& value) {
   return value.is_scalar() ? value.as_text() : emitted(value, Style::one_line);
+}
+
+Value without_folders(Value tree) {
+  if (tree.is_scalar() && tree.as_text().starts_with('/')) {
+    return Value().append(tree.key(), std::filesystem::path(tree.as_text()).filename().string());
+  }
+  std::ranges::transform(tree.items(), tree.items().begin(), without_folders);
+  return tree;
 }
 
 } // namespace qloom::io

@@ -17,10 +17,7 @@ expressions::VocabularyScope::OtherLabels labels_of(const Model& model) {
           },
           [&] {
             constexpr std::size_t max_compared = 100'000;
-            std::vector<std::string> known;
-            for (const auto& labelled : model.labels) {
-              known.push_back(labelled.first);
-            }
+            std::vector<std::string> known = keys_of(model.labels);
             const std::vector<std::string> states = model.state_names.first(max_compared);
             known.insert(known.end(), states.begin(), states.end());
             return known;

@@ -143,10 +143,6 @@ private:
   Value describe() {
     const Environment& environment = composition_->environment();
     const RowFormat format(composition_->goal());
-    Value actions = Value::list();
-    for (Action action = 0; action < environment.spaces().actions; ++action) {
-      actions.push(environment.action_name(action));
-    }
     const auto* named = composition_->tree().find_capability<FeatureNames>();
     std::vector<std::string> features;
     if (named != nullptr) {
@@ -158,7 +154,7 @@ private:
                        {"states", format.count()},
                        {"features", format.view().spaces().features},
                        {"feature_names", Value::list(features)},
-                       {"action_names", actions},
+                       {"action_names", Value::list(action_names_of(environment))},
                        {"max_episode_steps", composition_->tree().clock().max_episode_steps}});
   }
 

@@ -16,10 +16,6 @@ bool needs_state(const Description& learner) {
   });
 }
 
-std::span<const std::uint8_t> bytes_of(const std::vector<float>& features) {
-  return {reinterpret_cast<const std::uint8_t*>(features.data()), features.size() * sizeof(float)};
-}
-
 } // namespace
 
 StoredPolicy::StoredPolicy(trial::Composition& composition, const loader::Catalog& catalog,
@@ -90,13 +86,13 @@ bool StoredPolicy::recognize(Observation& observation) {
     features_.emplace(Spaces{.key_bytes = spaces.features * sizeof(float)});
     Observation listed(spaces);
     for (State state = 0; state < spaces.states && environment.observe(state, listed); ++state) {
-      const State number = features_->number(bytes_of(listed.features));
+      const State number = features_->number(mdp::bytes_of(listed.features));
       const bool is_new = number == owners_.size();
       owners_.resize(features_->size());
       owners_[number] = is_new ? state : no_state;
     }
   }
-  const State number = features_->find(bytes_of(observation.features));
+  const State number = features_->find(mdp::bytes_of(observation.features));
   observation.index = number == no_state ? no_state : owners_[number];
   return observation.index != no_state;
 }

@@ -98,12 +98,8 @@ private:
 } // namespace
 
 std::string to_json(const Tree& tree, const Environment& environment) {
-  Value actions = Value::list();
-  for (Action action = 0; action < environment.spaces().actions; ++action) {
-    actions.push(environment.action_name(action));
-  }
   Value file = Value::map({{"version", version},
-                           {"actions", actions},
+                           {"actions", Value::list(action_names_of(environment))},
                            {"takes_holding_actions", tree.takes_holding_actions}});
   file.append("tree", written(tree.root, tree, environment));
   return io::to_json(file, 1) + '\n';

@@ -58,10 +58,7 @@ Controller& Analyses::controller(const Value& source) {
   if (Controller* stored = sources_.find(running_->key, source)) {
     return *stored;
   }
-  std::vector<std::string> keys;
-  for (const auto& offer : offered_) {
-    keys.push_back(offer.first);
-  }
+  const std::vector<std::string> keys = keys_of(offered_);
   source.fail(fmt::format("'{}' is neither a file ({}), nor the folder of a trial that has learned "
                           "a policy, nor an earlier analysis that gives one. {}",
                           source.as_text(), source.as_path(),

@@ -35,14 +35,6 @@ std::span<const expressions::Variable> variables_of(Composition& composition) {
                             : std::span<const expressions::Variable>();
 }
 
-Names action_names(Composition& composition) {
-  Names names;
-  for (Action action = 0; action < composition.environment().spaces().actions; ++action) {
-    names.push_back(composition.environment().action_name(action));
-  }
-  return names;
-}
-
 /// Of the environment's own listed states.
 Names plain_state_names(Composition& composition) {
   const Environment& environment = composition.environment();
@@ -99,8 +91,8 @@ Names input_names(Composition& composition) {
 Names signature(Composition& composition) {
   const Spaces& spaces = composition.training_environment().spaces();
   Names all{fmt::format("{} {}", spaces.one_hot, spaces.key_bytes)};
-  for (const Names& names :
-       {action_names(composition), input_names(composition), state_names(composition)}) {
+  for (const Names& names : {action_names_of(composition.environment()), input_names(composition),
+                             state_names(composition)}) {
     all.insert(all.end(), names.begin(), names.end());
   }
   for (const expressions::Variable& variable : variables_of(composition)) {
@@ -193,8 +185,8 @@ double trust_in(Composition& composition, const std::string& stored_trial) {
 ByName::ByName(Composition& here, Composition& stored, const Value& folder)
     : here_(here), stored_(stored), folder_(folder), is_same_(signature(here) == signature(stored)),
       trust_(trust_in(here, folder.as_text())) {
-  const auto places = places_of(action_names(stored));
-  for (const std::string& name : action_names(here)) {
+  const auto places = places_of(action_names_of(stored.environment()));
+  for (const std::string& name : action_names_of(here.environment())) {
     const auto found = places.find(name);
     const auto own = static_cast<Action>(actions_.size());
     actions_.push_back(is_same_ ? own : (found == places.end() ? no_action : found->second));

@@ -15,14 +15,6 @@ namespace {
 
 using enum expressions::Operator;
 
-template <class T> std::vector<std::string> keys_of(const Program::ByName<T>& named) {
-  std::vector<std::string> keys;
-  for (const auto& entry : named) {
-    keys.push_back(entry.first);
-  }
-  return keys;
-}
-
 /// A JANI name may have any sign, and one that goals and the names of states use may not.
 std::string plain(std::string name) {
   const auto is_sign = [](unsigned char letter) {
@@ -114,7 +106,7 @@ void Declarations::read_constants(const Value& constants) {
                      given.open(name.as_text(), DeclaredType(declaration->at("type")).base)) {
         symbol.term = checked(Term(*value), *declaration, name, globals);
       } else {
-        throw MissingConstant(name.error(GivenConstants::missing(name.as_text())));
+        throw MissingConstant(name.error(GivenConstants::missing(name.as_text())).what());
       }
     } catch (const MissingConstant&) {
       symbol.missing = std::current_exception();

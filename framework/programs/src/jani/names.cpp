@@ -1,5 +1,6 @@
 #include "names.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace qloom::programs::jani {
@@ -30,9 +31,7 @@ const Symbol& Names::resolve(const Json& name) const {
   }
   std::vector<std::string> known;
   for (const Names* names = this; names != nullptr; names = names->outer) {
-    for (const auto& entry : names->symbols) {
-      known.push_back(entry.first);
-    }
+    std::ranges::move(keys_of(names->symbols), std::back_inserter(known));
   }
   name.fail(fmt::format("unknown name '{}'. {}", name.as_text(), suggest(name.as_text(), known)));
 }

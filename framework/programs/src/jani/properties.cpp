@@ -231,7 +231,7 @@ private:
   }
 
   std::int64_t steps_in(const Json& number, int shift) {
-    constexpr double max_steps = 1e7;
+    constexpr auto max_steps = static_cast<double>(Property::max_steps);
     const double steps = translator_.constant(number, names_, Type::integer) + shift;
     if (steps < 0 || steps > max_steps || steps != std::floor(steps)) {
       number.fail(fmt::format("the steps must be a whole number from 0 to {:.0f}.", max_steps));

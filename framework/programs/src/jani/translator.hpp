@@ -12,12 +12,6 @@ enum class Moment : std::uint8_t {
   property, ///< In a state, and `initial` and `deadlock` may be asked.
 };
 
-/// Thrown for a constant that has no value, which is no fault until something needs it.
-class MissingConstant : public InputError {
-public:
-  explicit MissingConstant(const InputError& error) : InputError(error) {}
-};
-
 /// Turns JANI's expressions into qloom's, with calls and arrays written out.
 class Translator {
 public:

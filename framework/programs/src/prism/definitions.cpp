@@ -35,14 +35,6 @@ const Definitions::Entry* Definitions::find(std::string_view name) const {
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string> Definitions::names() const {
-  std::vector<std::string> known;
-  for (const auto& entry : entries_) {
-    known.emplace_back(entry.first);
-  }
-  return known;
-}
-
 void Definitions::count_terms(std::size_t terms, const Token& at, const Lexer& lexer) {
   terms_ += terms;
   if (terms_ > max_terms) {

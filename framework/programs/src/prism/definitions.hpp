@@ -6,12 +6,6 @@
 
 namespace qloom::programs::prism {
 
-/// Something uses an open constant that has been given no value.
-class MissingConstant : public InputError {
-public:
-  using InputError::InputError;
-};
-
 /// The names that a program and its properties declare.
 class Definitions {
 public:
@@ -29,7 +23,7 @@ public:
   void add_variable(std::string_view name, const Token& at, const Lexer& lexer, Expression slot);
 
   [[nodiscard]] const Entry* find(std::string_view name) const;
-  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::vector<std::string> names() const { return keys_of(entries_); }
   void count_terms(std::size_t terms, const Token& at, const Lexer& lexer);
 
 private:

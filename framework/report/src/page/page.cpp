@@ -205,25 +205,16 @@ std::string results_section(const Study& study) {
                  html::table(table));
 }
 
-/// The page is shown to others, and is the same wherever it was made.
-void drop_folders(Value& config) {
-  if (config.is_scalar() && config.as_text().starts_with('/')) {
-    const std::string key = config.key();
-    config = Value::map({{key, fs::path(config.as_text()).filename().string()}})[key];
-  }
-  std::ranges::for_each(config.items(), drop_folders);
-}
-
 std::string setup_section(const Study& study) {
   Value config = study.variants.front().config;
   for (const char* key : {"trial", "slurm", "plugin_path", "seeds"}) {
     config.erase(key);
   }
-  drop_folders(config);
   const std::string whose = study.variants.size() > 1 ? " of " + study.variants.front().name : "";
   return section("setup", "Setup", "",
                  "<details>" + html::element("summary", "", "The settings" + whose) +
-                     html::element("pre", "", io::to_yaml(config)) + "</details>");
+                     html::element("pre", "", io::to_yaml(io::without_folders(config))) +
+                     "</details>");
 }
 
 bool has_figures(const Study& study) {

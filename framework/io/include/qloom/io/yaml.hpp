@@ -28,4 +28,7 @@ std::string to_portable_yaml(const Value& value);
 /// On one line, without quotes where none are needed.
 std::string to_inline_yaml(const Value& value);
 
+/// With each absolute path cut down to its file's name, for what is stored or shown to others.
+Value without_folders(Value tree);
+
 } // namespace qloom::io

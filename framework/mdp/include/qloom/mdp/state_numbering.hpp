@@ -8,6 +8,11 @@
 
 namespace qloom::mdp {
 
+/// Numbers that lie side by side, as a key.
+template <class Numbers> std::span<const std::uint8_t> bytes_of(const Numbers& numbers) {
+  return {reinterpret_cast<const std::uint8_t*>(numbers.data()), std::span(numbers).size_bytes()};
+}
+
 /// Dense numbers for discrete states, to index tables with. A listed state's number is its index.
 /// Keyed states are numbered as they are first seen, so tables grow only with what is visited.
 class StateNumbering {

@@ -29,8 +29,4 @@ struct StateSpace {
 
 StateSpace build_state_space(const Successors& successors, const BuildSettings& settings);
 
-inline std::span<const std::uint8_t> bytes_of(std::span<const Word> words) {
-  return {reinterpret_cast<const std::uint8_t*>(words.data()), words.size_bytes()};
-}
-
 } // namespace qloom::mdp

@@ -7,6 +7,12 @@
 
 namespace qloom::programs {
 
+/// An open constant has been given no value, which is no fault until something needs it.
+class MissingConstant : public InputError {
+public:
+  using InputError::InputError;
+};
+
 /// The values that an experiment gives to the constants that a program leaves open.
 class GivenConstants {
 public:

@@ -54,4 +54,12 @@ public:
   virtual void illustrate(Policy& /*controller*/, Output& /*output*/) const {}
 };
 
+inline std::vector<std::string> action_names_of(const Environment& environment) {
+  std::vector<std::string> names;
+  for (Action action = 0; action < environment.spaces().actions; ++action) {
+    names.push_back(environment.action_name(action));
+  }
+  return names;
+}
+
 } // namespace qloom

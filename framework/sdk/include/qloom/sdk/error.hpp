@@ -34,4 +34,13 @@ public:
 /// The remedy for an unknown name: "Did you mean 'x'?", or else the first few known names.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
 
+/// The names in a map, or in a list of pairs.
+template <class Named> std::vector<std::string> keys_of(const Named& named) {
+  std::vector<std::string> keys;
+  for (const auto& entry : named) {
+    keys.emplace_back(entry.first);
+  }
+  return keys;
+}
+
 } // namespace qloom
