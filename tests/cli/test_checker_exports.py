@@ -192,6 +192,13 @@ def test_random_chains_with_several_commands_cost_what_their_commands_do(qloom):
         ({"model": "m.drn"}, 'R{"fuel"}max=? [F x>0]', 50),
         ({"model": "m.drn"}, 'R{"gain"}min=? [F "done"]', 1),
         ({"model": "m.drn", "reward_model": "fuel"}, "Rmin=? [F up]", 10),
+        ({"model": "m.drn", "reward_model": "fuel"}, 'R{"gain"}max=? [F "done"]', 5),
+        (
+            {"model": "m.drn", "target": "done", "restrict": "finite-time"},
+            'R{"gain"}max=? [F x>0]',
+            5,
+        ),
+        ({"model": "twice.drn"}, 'R{"gain"}max=? [F "done"]', 55),
         ({"model": "m.drn"}, "Pmax=? [F x=7]", 1),
         ({"model": "m.pexp"}, 'R{"time"}=? [F x=3]', 1),
         ({"model": "m.tra", "rewards": ["a.srew", "a.trew", "b.trew"]}, 'R{"a"}=? [F "1"]', 4),
@@ -200,6 +207,7 @@ def test_random_chains_with_several_commands_cost_what_their_commands_do(qloom):
 )
 def test_a_goal_names_a_files_structures_and_variables(qloom, files, goal, value):
     qloom.write("m.drn", GAIN)
+    qloom.write("twice.drn", DRN.format(names="gain gain "))
     qloom.write("m.pexp", PEXP)
     qloom.write("m.tra", CHAIN)
     qloom.write("a.srew", '# Reward structure "a"\n# State rewards\n2 1\n0 2\n')

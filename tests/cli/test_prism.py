@@ -112,6 +112,11 @@ BY_HAND = {
         'R{"b"}min=? [F s>0]',
         7,
     ),
+    "the second structure, by its number": (
+        module(TWO_WAYS, after='rewards "a" true : 1; endrewards rewards s=0 : 2; endrewards'),
+        "R{2}min=? [F s>0]",
+        2,
+    ),
     "synchronized": (COUNTERS, 'Tmax=? [F "deadlock"]', 2),
     "interleaved": (COUNTERS + "system a ||| b ||| c endsystem", 'Tmax=? [F "deadlock"]', 3),
     "renamed to synchronize": (

@@ -47,7 +47,8 @@ void check_model(const mdp::Model& model) {
   require(model.cost.empty() || model.cost.size() == model.action.size());
   require(are_finite(model.reward) && are_finite(model.cost));
   for (const auto& [name, rewards] : model.reward_structures) {
-    require(!name.empty() && rewards.size() == model.action.size() && are_finite(rewards));
+    const std::vector<double>& values = name == model.cost_name ? model.cost : rewards;
+    require(!name.empty() && values.size() == model.action.size() && are_finite(values));
   }
   for (const State state : model.states()) {
     require(!model.legal(state).empty());

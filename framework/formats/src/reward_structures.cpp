@@ -50,9 +50,18 @@ void choose_cost(const std::vector<RewardStructure>& structures, std::size_t usu
   }
 }
 
-void add_named(RewardStructure structure, mdp::Model& model) {
-  if (!structure.name.empty()) {
-    add_rewards(std::move(structure.by_choice), model.reward_structures[structure.name]);
+void add_named(std::vector<RewardStructure> structures, mdp::Model& model) {
+  for (RewardStructure& structure : structures) {
+    if (!structure.name.empty()) {
+      add_rewards(std::move(structure.by_choice), model.reward_structures[structure.name]);
+    }
+  }
+  for (auto& [name, rewards] : model.reward_structures) {
+    if (rewards == model.cost) {
+      rewards = std::vector<double>();
+      model.cost_name = name;
+      return;
+    }
   }
 }
 

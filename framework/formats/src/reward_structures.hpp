@@ -13,8 +13,8 @@ struct RewardStructure {
 void choose_cost(const std::vector<RewardStructure>& structures, std::size_t usual,
                  Reading& reading, mdp::Model& model);
 
-/// Adds a structure that has a name to the model's of that name.
-void add_named(RewardStructure structure, mdp::Model& model);
+/// Gives the model the structures that have names, once it has its cost. Those of one name add up.
+void add_named(std::vector<RewardStructure> structures, mdp::Model& model);
 
 void add_rewards(std::vector<double> rewards, std::vector<double>& total);
 

@@ -233,9 +233,12 @@ StepRewards Goal::step_rewards(const Task& task, const Model& model) const {
     return bare_query().rewards;
   }
   const auto named = model.reward_structures.find(rewards_.name);
-  if (rewards_.kind == RewardSource::Kind::structure && named != model.reward_structures.end() &&
-      !named->second.empty()) {
-    return {.by_choice = named->second};
+  if (rewards_.kind == RewardSource::Kind::structure && named != model.reward_structures.end()) {
+    const std::vector<double>& values =
+        named->second.empty() && named->first == model.cost_name ? model.cost : named->second;
+    if (!values.empty()) {
+      return {.by_choice = values};
+    }
   }
   if (rewards_.kind != RewardSource::Kind::step && rewards_.offered == 0 && !model.cost.empty() &&
       (rewards_.kind == RewardSource::Kind::cost || environment_.spaces().states == 0)) {

@@ -179,6 +179,7 @@ Model keep_progress(const Model& model, const Progress& progress) {
              .action_names = model.action_names,
              .labels = model.labels,
              .initial = model.initial,
+             .cost_name = model.cost_name,
              .valuations = model.valuations};
   for (const State state : model.states()) {
     const std::uint32_t rank = progress.rank[state];

@@ -62,6 +62,7 @@ std::optional<Task> induce_task(Controller& controller, const Environment& envir
   }
   const auto model = std::make_shared<Model>(*chain.model);
   model->cost = std::move(rewarded.cost);
+  model->cost_name = given.cost_name;
   model->reward_structures = std::move(rewarded.reward_structures);
   model->reward = given.reward.empty() ? given.reward : loop.by_transition(by_transition);
   Task induced{.model = model,

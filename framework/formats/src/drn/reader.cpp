@@ -218,9 +218,7 @@ private:
     const auto unnamed = std::ranges::find(structures_, "", &RewardStructure::name);
     choose_cost(structures_, unnamed == structures_.end() ? 0 : unnamed - structures_.begin(),
                 reading_, model);
-    for (RewardStructure& structure : structures_) {
-      add_named(std::move(structure), model);
-    }
+    add_named(std::move(structures_), model);
   }
 
   void check_counts() const {

@@ -129,9 +129,7 @@ mdp::Model read_explicit_model(Reading& reading) {
   for (const std::string& path : reading.reward_paths) {
     add_rewards(structures.emplace_back(read_reward_file(path, read)).by_choice, read.model.cost);
   }
-  for (RewardStructure& structure : structures) {
-    add_named(std::move(structure), read.model);
-  }
+  add_named(std::move(structures), read.model);
   finish_numbered(read.model);
   return std::move(read.model);
 }

@@ -52,8 +52,10 @@ struct Model {
   std::vector<double> cost;   ///< Expected, by choice; empty where the model has none.
   std::map<std::string, std::vector<State>, std::less<>> labels; ///< Each ascending.
   std::vector<State> initial;                                    ///< As the model's file says.
-  /// The reward structures that its file names, each by choice. One that nothing asks for is empty.
+  /// The reward structures that its file names, each by choice. One that nothing asks for is empty,
+  /// and so is the one called `cost_name`, whose values `cost` holds.
   std::map<std::string, std::vector<double>, std::less<>> reward_structures;
+  std::string cost_name;
   std::shared_ptr<const Valuations> valuations; ///< Null where states have no variables.
 
   [[nodiscard]] std::uint32_t state_count() const {
