@@ -51,7 +51,7 @@ void CsvWriter::text(std::string_view cell) {
 
 void CsvWriter::number(double cell) {
   if (!std::isnan(cell)) {
-    pending_ += format_number(cell);
+    append_number(cell, pending_);
   }
   end_cell();
 }

@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -44,12 +45,22 @@ std::optional<double> parse_number(std::string_view text) {
   return number && std::isnan(*number) ? std::nullopt : number;
 }
 
-std::string format_number(double number) {
-  std::string text = fmt::format(FMT_COMPILE("{}"), number == 0 ? 0.0 : number);
-  const std::size_t exponent = text.find('e');
-  if (exponent != std::string::npos && text.find('.') == std::string::npos) {
-    text.insert(exponent, ".0");
+void append_number(double number, std::string& text) {
+  std::array<char, 32> room; // NOLINT(*-member-init): written before it is read
+  const std::string_view written(
+      room.data(), fmt::format_to(room.data(), FMT_COMPILE("{}"), number == 0 ? 0.0 : number));
+  // Only a single digit, after any sign, stands before an exponent with no point.
+  const std::size_t exponent = written.substr(0, 3).find('e');
+  if (exponent == std::string_view::npos) {
+    text += written;
+  } else {
+    text.append(written.substr(0, exponent)).append(".0").append(written.substr(exponent));
   }
+}
+
+std::string format_number(double number) {
+  std::string text;
+  append_number(number, text);
   return text;
 }
 

@@ -79,6 +79,9 @@ TEST_CASE("numbers are read as users type them, and written for any YAML reader"
   CHECK_THROWS((void)yaml("nan").as_number());
   CHECK(format_number(1e-3) == "0.001");
   CHECK(format_number(1e-7) == "1.0e-07");
+  CHECK(format_number(-1e-7) == "-1.0e-07");
+  CHECK(format_number(2.5e-7) == "2.5e-07");
+  CHECK(format_number(-0.0) == "0");
   Random random(0);
   for (int i = 0; i < 1000; ++i) {
     const double number = std::ldexp(random.normal(), static_cast<int>(random.below(400)) - 200);

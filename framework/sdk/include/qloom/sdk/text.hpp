@@ -12,6 +12,8 @@ std::optional<double> parse_number(std::string_view text);
 /// The shortest text that reads back the same, in a form that YAML 1.1 and JSON take as a number.
 /// Infinity is "inf".
 std::string format_number(double number);
+/// The same, with no text of its own to allocate.
+void append_number(double number, std::string& text);
 
 /// Edits that turn one word into the other, ignoring case; swapping neighbours is one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b);
