@@ -242,3 +242,19 @@ def test_input_past_a_limit_is_refused_in_little_time_and_memory(qloom, case):
     command = [PROGRAM, "run", qloom.write("experiment.yaml", text)]
     done = subprocess.run(command, cwd=qloom.cwd, preexec_fn=cap, capture_output=True, text=True)
     assert (done.returncode, expected in done.stderr) == (2, True), done.stderr[:500]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.csv", "state,action,next,probability\na,go,a,1\n"),
+        (
+            "m.prism",
+            "mdp\nmodule m\n  s : [0..1];\n  [] s=0 -> 0.5 : (s'=1) + 0.5 : true;\nendmodule\n",
+        ),
+    ],
+)
+def test_a_model_that_is_run_as_an_experiment_is_pointed_to_its_place(qloom, name, text):
+    assert (
+        "name it under `environment.model`" in qloom("run", qloom.write(name, text), status=2).err
+    )

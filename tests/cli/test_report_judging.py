@@ -269,7 +269,7 @@ def test_the_report_leads_with_the_goal_and_gives_sampled_figures_their_interval
     low, high = numbers(rows["base"], "mean_low", "mean_high")
     assert text.startswith(
         f"made: 3 trials, all done goal {ARRIVAL[0]} evaluation Probability of reaching goal: 0.7 "
-        f"[{low:.4g}, {high:.4g}] on average over 3 seeds; the optimum is 0.8 (gap 12.5% ["
+        f"[{low:.4g}, {high:.4g}] on average over 3 seeds; the optimum is 0.8 (gap 12.5% [0"
     )
     assert "Each trial's value is proved." in text
 
