@@ -120,8 +120,8 @@ private:
     if (!has_shape && is_countless(costs_.amount, best.guess)) {
       return best;
     }
-    // A wider margin lets a rougher shape fit, which takes fewer sweeps.
-    const double margin_share = std::max(0x1p-24 * aim_.relative, finest_share);
+    // A margin far above rounding lets a rougher shape fit, which takes fewer sweeps.
+    const double margin_share = std::max(0x1p-14 * aim_.relative, finest_share);
     if (!has_shape && !is_tight(best, aim_.relative) &&
         !fit_solved_shape(costs_, best.guess, find_floor(best.guess), margin_share, best) &&
         system_.has_choices()) {
