@@ -78,3 +78,73 @@ def test_waiting_for_free_does_not_beat_arriving(qloom):
     study = "environment: {plugin: pfsm, model: model.csv, target: goal, reward_sign: -1}"
     found = qloom.run(study, "learner=tabular-q").trial["evaluation"]
     assert (found["value"], found["gap"]) == (1, 0)
+
+
+# A robot that may slip walks to the far corner, past a pit, and can wander there for ever.
+FIELD = """mdp
+const int LAST = 7;
+module robot
+  x : [0..LAST];
+  y : [0..LAST];
+  [east]  !pit & x<LAST -> 0.9:(x'=x+1) + 0.1:(y'=max(y-1,0));
+  [west]  !pit & x>0    -> 0.9:(x'=x-1) + 0.1:(y'=min(y+1,LAST));
+  [north] !pit & y<LAST -> 0.9:(y'=y+1) + 0.1:(x'=min(x+1,LAST));
+  [south] !pit & y>0    -> 0.9:(y'=y-1) + 0.1:(x'=max(x-1,0));
+endmodule
+const int PIT;
+formula pit = x=PIT & y=PIT;
+label "home" = x=LAST & y=LAST;
+"""
+# Each of 300 steps has one safe action, which depends on a coin. Nothing is paid before the end.
+LINE = """mdp
+module line
+  t : [0..300];
+  heads : bool;
+  lost : bool;
+  [a] !lost & t<300 -> (heads?0:0.006):(lost'=true) + (heads?0.5:0.497):(t'=t+1)&(heads'=true)
+                     + (heads?0.5:0.497):(t'=t+1)&(heads'=false);
+  [b] !lost & t<300 -> (heads?0.006:0):(lost'=true) + (heads?0.497:0.5):(t'=t+1)&(heads'=true)
+                     + (heads?0.497:0.5):(t'=t+1)&(heads'=false);
+endmodule
+"""
+# The long way is sure but takes 40 steps. A discount of 0.98 would prefer the gamble.
+DETOUR = """mdp
+module walk
+  s : [0..41];
+  [gamble] s=0 -> 0.7:(s'=40) + 0.3:(s'=41);
+  [on] s<40 -> (s'=s+1);
+  [back] s>0 & s<40 -> (s'=s-1);
+endmodule
+"""
+
+
+def values_with_no_model(qloom, program, goal, learner, *overrides, **constants):
+    """The optimum, which comes from a run with the model, and four seeds' values."""
+    environment = {"plugin": "prism", "model": "m.prism", "constants": constants}
+    qloom.write("m.prism", program)
+    study = json.dumps({"environment": environment, "goal": goal})
+    best = qloom.run(study, "analyses=[optimal-control]").trial["analyses"]["optimal-control"]
+    run = qloom.run(study, f"learner={learner}", "environment.max_states=0", "seeds=4", *overrides)
+    return best["value"], [float(trial["evaluation"]["value"]) for trial in run.trials]
+
+
+@pytest.mark.unsanitized(reason="trains networks in full")
+@pytest.mark.parametrize(
+    ("program", "goal", "constants"),
+    [
+        (FIELD, 'Pmax=? [ F "home" ]', {"PIT": 3}),
+        (FIELD, 'Tmin=? [ F "home" ]', {"PIT": -1}),
+        (LINE, "Pmax=? [ F t=300 ]", {}),
+    ],
+    ids=["probability", "steps", "no circles"],
+)
+def test_a_network_arrives_with_no_model_to_choose_its_discount(qloom, program, goal, constants):
+    best, values = values_with_no_model(qloom, program, goal, "dqn", **constants)
+    assert sum(value == pytest.approx(best, rel=0.05) for value in values) >= 3
+
+
+def test_a_table_takes_the_long_sure_way_with_no_model(qloom):
+    best, values = values_with_no_model(
+        qloom, DETOUR, "Pmax=? [ F s=40 ]", "tabular-q", "train.steps=1e6"
+    )
+    assert values == pytest.approx([best] * 4) and best == 1

@@ -30,15 +30,18 @@ std::vector<double> choice_rewards(const Model& model, const StepRewards& gains,
 
 } // namespace
 
+bool aims_to_arrive(const Goal& goal) {
+  const Property& property = goal.property();
+  return !property.steps && property.path != Property::Path::always &&
+         goal.is_fraction() == goal.maximizes();
+}
+
 std::optional<double> least_faithful_discount(const Goal& goal, TrainingRewards rewards) {
   // Only a reward for arriving gets a short horizon, and it must be felt where the episode begins.
   constexpr double least_share_felt = 0.25;
 
-  const Property& property = goal.property();
   const Task* task = goal.usable_task();
-  if (property.steps || property.path == Property::Path::always ||
-      goal.is_fraction() != goal.maximizes() || task == nullptr ||
-      task->model->next.size() > max_transitions) {
+  if (!aims_to_arrive(goal) || task == nullptr || task->model->next.size() > max_transitions) {
     return std::nullopt;
   }
   const Model& model = *task->model;

@@ -4,6 +4,9 @@
 
 namespace qloom::goals {
 
+/// Of a probability or a sum until a condition: whether it is best to get there, at any time.
+bool aims_to_arrive(const Goal& goal);
+
 /// For a goal of getting somewhere, with no step bound: a discount just high enough that the best
 /// policy under it and these rewards is nearly the goal's. A higher one would leave a network too
 /// little to tell progress from waiting. Empty for other goals, where the model is absent or large,

@@ -1,8 +1,11 @@
 #include "qloom/goals/training_environment.hpp"
 
+#include "qloom/mdp/state_numbering.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace qloom::goals {
@@ -47,6 +50,7 @@ TrainingEnvironment::TrainingEnvironment(const Goal& goal, const Prospects& pros
       spaces_(view_.spaces()), lost_(lost_states(goal, prospects)), plain_(inner().spaces()) {
   goal.prepare(world);
   spaces_.discount = rewards.suited_discount;
+  spaces_.table_discount = rewards.table_discount;
   spaces_.initial_value = rewards.suited_initial_value;
   // A learner's discount counts decisions, and the goal's counts steps.
   spaces_.skips_forced_moves &=
@@ -64,20 +68,24 @@ Pilot TrainingEnvironment::fly_pilot(const Goal& goal, const Prospects& prospect
   std::int64_t decisions = 0;
   double total = 0;
   int episodes = 0;
+  mdp::StateNumbering numbering(environment.spaces());
+  bool may_circle = !environment.spaces().is_discrete();
   for (; episodes < max_episodes && decisions < enough_decisions; ++episodes) {
     environment.reset(observation);
     double weight = 1;
     Step step;
+    std::unordered_set<State> met;
     for (std::int64_t time = 0;
          time < std::min(time_limit, enough_decisions) && !step.terminated && !step.truncated;
          ++time) {
+      may_circle = may_circle || !met.insert(numbering.number(observation)).second;
       step = environment.step(random.pick(observation.legal), observation);
       total += weight * std::abs(step.reward);
       weight *= goal.property().discount;
       ++decisions;
     }
   }
-  return {static_cast<double>(decisions) / episodes, total / episodes};
+  return {static_cast<double>(decisions) / episodes, total / episodes, may_circle};
 }
 
 Outcome TrainingEnvironment::outcome() const {

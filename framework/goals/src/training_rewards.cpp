@@ -2,6 +2,7 @@
 #include "least_discount.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace qloom::goals {
 namespace {
@@ -81,8 +82,7 @@ TrainingRewards::TrainingRewards(const Goal& goal, const Pilot& pilot) {
         property.path == Path::always ? -sign : sign;
     suited_initial_value = std::max(happened + missed, 0.0) / 2;
     in_condition = cannot_settle ? sign * 0.01 : 0;
-    suited_discount = least_faithful_discount(goal, *this)
-                          .value_or(property.steps ? 1 : patient_discount(pilot.decisions));
+    choose_discounts(goal, pilot);
   } else if (property.path == Path::cumulative || property.path == Path::discounted) {
     gain = sign * usual_return / (pilot.total > 0 ? pilot.total : 1);
     suited_discount = property.discount;
@@ -93,8 +93,18 @@ TrainingRewards::TrainingRewards(const Goal& goal, const Pilot& pilot) {
     missed = lingering * 5;
     // From 0, a cheap cycle would look best until its charges had added up.
     suited_initial_value = goal.maximizes() ? 0 : -1.5 * usual_return;
-    suited_discount =
-        least_faithful_discount(goal, *this).value_or(patient_discount(pilot.decisions));
+    choose_discounts(goal, pilot);
+  }
+}
+
+void TrainingRewards::choose_discounts(const Goal& goal, const Pilot& pilot) {
+  const Property& property = goal.property();
+  const std::optional<double> faithful = least_faithful_discount(goal, *this);
+  suited_discount = faithful.value_or(property.steps ? 1 : patient_discount(pilot.decisions));
+  if (!faithful && aims_to_arrive(goal) && pilot.may_circle) {
+    // A network circles for ever if a wasted step costs less than its overestimates gain.
+    const bool pays_only_at_end = goal.is_fraction() && property.path != Path::persistence;
+    table_discount = std::exchange(suited_discount, pays_only_at_end ? 0.98 : 0.99);
   }
 }
 

@@ -32,7 +32,8 @@ std::vector<State> nearest_first(std::span<const State> sources, std::size_t sta
 } // namespace
 
 Route::Route(const CountModel& counts, const Spaces& spaces)
-    : counts_(counts), discount_(std::min(spaces.discount, max_discount)),
+    : counts_(counts),
+      discount_(std::min(spaces.table_discount.value_or(spaces.discount), max_discount)),
       least_payment_(std::min(spaces.initial_value, 0.0)) {}
 
 /// Where every step costs, an end pays by being better than a learner expects.

@@ -59,7 +59,8 @@ public:
   };
 
   TabularQ(const Parameters& parameters, Context& context)
-      : discount_(parameters.discount.value_or(context.spaces().discount)),
+      : discount_(parameters.discount.value_or(
+            context.spaces().table_discount.value_or(context.spaces().discount))),
         rate_(parameters.learning_rate.value_or(parameters.visit_decay ? Schedule{1} : usual_rate)),
         visit_decay_(
             parameters.visit_decay.value_or(parameters.learning_rate ? 0 : usual_visit_decay)),

@@ -18,8 +18,9 @@ inline constexpr double discount_for_lasting = 0.995;
 
 /// What a random policy met, to give the rewards a size.
 struct Pilot {
-  double decisions = 1; ///< In an episode.
-  double total = 0;     ///< The size of an episode's gains.
+  double decisions = 1;    ///< In an episode.
+  double total = 0;        ///< The size of an episode's gains.
+  bool may_circle = false; ///< An episode came back to a state, or states cannot be told apart.
 };
 
 /// How a goal becomes rewards and a discount. docs/goals.md gives the reasons.
@@ -31,6 +32,7 @@ struct TrainingRewards {
   void fit(const Goal& goal, double learners_discount, std::int64_t time_limit);
 
   double suited_discount = 0.99;
+  std::optional<double> table_discount;
   double suited_initial_value = 0;
   double own = 0;          ///< Times the environment's reward.
   double gain = 0;         ///< Times `Monitor::last_gain`.
@@ -40,6 +42,9 @@ struct TrainingRewards {
   double happened = 0;
   double missed = 0;
   double stays_in_condition = 0; ///< For an episode that ends there for good.
+
+private:
+  void choose_discounts(const Goal& goal, const Pilot& pilot);
 };
 
 } // namespace qloom::goals

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace qloom {
@@ -35,7 +36,9 @@ struct Spaces {
   double max_reward = HUGE_VAL;
   /// The discount that suits the goal, for a learner whose own is not set.
   double discount = 0.99;
-  /// Likewise the value with which a table begins.
+  /// Set where a table, which needs no gap between its values, can look further ahead.
+  std::optional<double> table_discount;
+  /// The value with which a table begins.
   double initial_value = 0;
   /// Whether the host should take an action by itself where no other is legal.
   bool skips_forced_moves = false;
