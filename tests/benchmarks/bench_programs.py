@@ -1,6 +1,6 @@
 """Answers the questions of the Quantitative Verification Benchmark Set, beside Storm.
 
-usage: bench_programs.py [values|speed|simulation|learning ...] [--language prism|jani]
+usage: bench_programs.py [values|speed|simulation|learning|no-model ...] [--language prism|jani]
                          [--family NAME ...] [--seeds N] [--set KEY=VALUE ...]
 
 QLOOM_QVBS names a folder with the set's files and a table `reference.tsv` of their values.
@@ -198,16 +198,19 @@ def compare_simulation(instances: list[Instance], steps: int = 2_000_000) -> boo
 
 def check_learning(instances: list[Instance], seeds: int, settings: list[str]) -> bool:
     print("The proved gap of dqn after 500,000 steps, in percent: the median, and each seed.")
+    print("Settings:", *settings or ["the defaults"])
     missed = 0
     for instance in instances:
         experiment = instance.experiment(learner="dqn", train={"steps": 500_000}, seeds=seeds)
+        best = run_qloom(instance.experiment(analyses={"optimal-control": {}})).trials[0]
+        optimum = best["analyses"]["optimal-control"]["value"]
         run = run_qloom(experiment, *settings)
         judged = [trial["evaluation"] for trial in run.trials]
         assert all(one["method"] != "simulation" for one in judged)
-        gaps = [100 * float(one["gap"]) for one in judged]
+        gaps = [100 * abs(float(one["value"]) / optimum - 1) for one in judged]
         missed += statistics.median(gaps) > 1
         print(
-            f"{instance.family:22} optimum {judged[0]['optimal_value']:<9.5g}"
+            f"{instance.family:22} optimum {optimum:<9.5g}"
             f" {run.cpu_seconds / seeds:5.1f} s {statistics.median(gaps):7.2f}  ",
             *(f"{gap:.2f}" for gap in gaps),
             flush=True,
@@ -217,7 +220,7 @@ def check_learning(instances: list[Instance], seeds: int, settings: list[str]) -
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["values", "speed", "simulation", "learning"])
+    parser.add_argument("parts", nargs="*")
     parser.add_argument("--language", choices=["prism", "jani"])
     parser.add_argument("--family", nargs="+")
     parser.add_argument("--seeds", type=int, default=5)
@@ -238,8 +241,11 @@ def main() -> int:
         "speed": lambda: compare_speed(chosen(published(options.language))),
         "simulation": lambda: compare_simulation(chosen(published("prism"))),
         "learning": lambda: check_learning(chosen(LEARNED), options.seeds, options.set),
+        "no-model": lambda: check_learning(
+            chosen(LEARNED), options.seeds, ["environment.max_states=0", *options.set]
+        ),
     }
-    passed = [parts[name]() for name in options.parts]
+    passed = [parts[name]() for name in options.parts or parts]
     return 0 if all(passed) else 1
 
 
