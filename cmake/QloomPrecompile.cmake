@@ -1,10 +1,11 @@
-# Compiles once the headers that nearly every source reads, which shortens a first build by a quarter.
+# Compiles once the headers that nearly every source reads, which shortens a first build. Not
+# <chrono>, whose pending templates GCC would instantiate again for each source.
 add_library(precompiled OBJECT)
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 target_sources(precompiled PRIVATE ${PROJECT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(precompiled PRIVATE fmt::fmt)
 target_precompile_headers(precompiled PRIVATE
-  <algorithm> <array> <chrono> <cmath> <filesystem> <fstream> <functional> <map> <memory> <numeric>
+  <algorithm> <array> <cmath> <filesystem> <fstream> <functional> <map> <memory> <numeric>
   <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
 function(qloom_use_precompiled_headers target)
