@@ -12,7 +12,6 @@ import signal
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -83,12 +82,18 @@ def decide_hard() -> None:
         print_row(name, len(target), *cells, f"{seconds:.1f}")
 
 
+def own_cpu_seconds() -> float:
+    """Under a limit on CPU time, `time.process_time` moves only in whole ticks."""
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_utime + usage.ru_stime
+
+
 def aeon_attractors(model: str) -> None:
     """Prints the attractors' sizes, and the CPU seconds after Python and AEON have loaded."""
     import biodivine_aeon as aeon
 
     resource.setrlimit(resource.RLIMIT_CPU, (PEER_SECONDS, PEER_SECONDS))
-    started = time.process_time()
+    started = own_cpu_seconds()
     network = aeon.BooleanNetwork.from_file(model)
     for name in network.implicit_parameters():
         network.set_update_function(name, "false")
@@ -97,7 +102,7 @@ def aeon_attractors(model: str) -> None:
     if network.variable_count() > 0:
         found = aeon.Attractors.attractors(aeon.AsynchronousGraph(network))
         sizes = [attractor.cardinality() for attractor in found]
-    print(json.dumps({"sizes": sizes, "seconds": time.process_time() - started}))
+    print(json.dumps({"sizes": sizes, "seconds": own_cpu_seconds() - started}))
 
 
 def race_attractors() -> None:
