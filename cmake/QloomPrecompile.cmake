@@ -10,5 +10,7 @@ target_precompile_headers(precompiled PRIVATE
 
 function(qloom_use_precompiled_headers target)
   target_link_libraries(${target} PRIVATE fmt::fmt)
-  target_precompile_headers(${target} REUSE_FROM precompiled)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM precompiled)
+  endif()
 endfunction()
