@@ -43,6 +43,7 @@ requirements:
   run:
     - libtorch 2.10.* cpu_mkl*
     - coin-or-cbc ==2.10.13
+    - spot 2.16.*
     # For `qloom plugin build`.
     - gxx 15.*
     - cmake 4.*
@@ -51,6 +52,7 @@ requirements:
 
 tests:
   - script:
+      - if ldd "$PREFIX"/lib/qloom/plugins/*.so | grep "not found"; then exit 1; fi
       - qloom run stabilization/example1
       - qloom plugin new exploration trial-plugin
       - qloom plugin build trial-plugin
