@@ -207,6 +207,19 @@ def test_a_task_requeues_itself_although_the_controller_times_out(study, cluster
     cluster("scancel", study.job)
 
 
+def test_a_task_requeues_itself_while_slurm_still_signals_it(study, cluster):
+    """The real state lasts for milliseconds after the warning of a time limit."""
+    relabel = f'{shutil.which("squeue")} "$@" | sed s/RUNNING/SIGNALING/'
+    study.stand_in("squeue", f'if [ "$SLURM_JOB_ID" ]; then {relabel}; exit; fi')
+    study.hold()
+    study.detach("seed=0")
+    study.await_starts(1)
+    cluster("scancel", "--batch", "--signal=USR1", f"{study.job}_0")
+    wait_until(lambda: study.states() in ([], ["PENDING"]))
+    assert study.states() == ["PENDING"]
+    cluster("scancel", study.job)
+
+
 def test_the_controller_is_seldom_asked_and_only_for_our_jobs(study):
     study.stand_in("squeue", '[ "$SLURM_JOB_ID" ] || echo "$@" >> asked')
     study.hold()

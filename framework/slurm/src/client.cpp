@@ -90,6 +90,13 @@ std::string setting(const std::string& config, std::string_view key) {
 
 } // namespace
 
+bool QueuedTask::is_running() const {
+  // These stand in for RUNNING for a while. The warning of a time limit passes through SIGNALING.
+  constexpr std::array states{"RUNNING",     "SIGNALING", "RESIZING",
+                              "CONFIGURING", "STOPPED",   "SUSPENDED"};
+  return std::ranges::find(states, state) != states.end();
+}
+
 void with_retries(const std::function<void()>& commands) {
   for (const unsigned pause : {1, 2, 4, 8, 15}) {
     try {

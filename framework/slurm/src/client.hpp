@@ -37,7 +37,8 @@ struct QueuedTask {
   bool is_preempted = false;
 
   [[nodiscard]] std::string id() const { return array + '_' + index; }
-  [[nodiscard]] bool is_running() const { return state == "RUNNING"; }
+  /// It has started, and Slurm has not told it to end.
+  [[nodiscard]] bool is_running() const;
   /// It was told to end, or has just done so.
   [[nodiscard]] bool is_ending() const { return state == "COMPLETING"; }
 };
