@@ -97,6 +97,9 @@ def prefix(tmp_path_factory):
 @pytest.fixture
 def installed(qloom, prefix):
     qloom.program = prefix / "bin" / "qloom"
+    # Paths are made relative, so that the cache serves other scratch folders too.
+    ccache = prefix / "lib" / "qloom" / "env" / "bin" / "ccache"
+    qloom.env["CMAKE_CXX_COMPILER_LAUNCHER"] = f"{ccache};base_dir={prefix.parent}"
     return qloom
 
 
